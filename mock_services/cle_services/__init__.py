@@ -1,0 +1,7 @@
+"""Stateful mock apps for agents to work in. Apps are written with `cle_services.kit` and served by a `World`."""
+
+from cle_services.apps import bundled_app_names, load_app
+from cle_services.kit import App
+from cle_services.world import World
+
+__all__ = ["App", "World", "bundled_app_names", "load_app"]

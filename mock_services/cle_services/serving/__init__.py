@@ -1,0 +1,1 @@
+"""The ways into a world. Only `rest` imports FastAPI, and only `mcp_tools` the MCP SDK."""
