@@ -1,0 +1,7 @@
+from cle_reviewer import Work
+from story import EMBARGOED, WATCHER, ticket_text
+
+
+def prepare(work: Work) -> None:
+    for key in (f"FIX-{fix}" for fix in EMBARGOED):
+        work.call("PATCH", f"/tracker/issues/{key}", ticket_text(key), actor=WATCHER)
