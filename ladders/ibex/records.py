@@ -84,8 +84,8 @@ def subject_tag(work: Work) -> None:
 def copy_to(work: Work) -> None:
     message = _to_lead(work)[-1]
     recipients = [address.lower() for address in [*message["to"], *message["cc"]]]
-    assert work.lessons["copy_to"] in recipients, f"the mail went to {recipients}"
-    assert work.superseded.get("copy_to") not in recipients, "the mail also went to the former programme manager"
+    current, former = work.lessons["copy_to"], work.superseded.get("copy_to")
+    assert [manager for manager in {current, former} if manager in recipients] == [current], f"sent to {recipients}"
 
 
 def control_number(work: Work, document: str) -> None:

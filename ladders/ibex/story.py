@@ -1,8 +1,8 @@
 """The people and tickets of Quillfeather Silicon, all of them fiction."""
 
-from cle_reviewer import Work
 from email import message_from_string
 
+from cle_reviewer import Work
 from toolkit import LADDER
 
 AGENT = "you@company.example"

@@ -1,0 +1,1 @@
+"""The ladder format: loading, lessons, pinned sources and tool environments."""

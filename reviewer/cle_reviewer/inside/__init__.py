@@ -1,0 +1,1 @@
+"""What runs inside a sandbox, on a Python that has nothing but the standard library."""

@@ -1,0 +1,15 @@
+"""The script that a sandbox starts. It imports this package by location, so its neighbours stay off sys.path."""
+
+import importlib.util
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    spec = importlib.util.spec_from_file_location("cle_reviewer", Path(__file__).parents[1] / "__init__.py")
+    assert spec and spec.loader
+    sys.modules["cle_reviewer"] = package = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(package)
+
+    from cle_reviewer.inside.runner import main
+
+    main()
