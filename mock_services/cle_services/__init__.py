@@ -2,6 +2,7 @@
 
 from cle_services.apps import bundled_app_names, load_app
 from cle_services.kit import App
+from cle_services.serving.client import Client, Refused
 from cle_services.world import World
 
-__all__ = ["App", "World", "bundled_app_names", "load_app"]
+__all__ = ["App", "Client", "Refused", "World", "bundled_app_names", "load_app"]

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from cle_services.kit.app import App
 from cle_services.kit.database import Database
-from cle_services.kit.fields import time_text
-from cle_services.serving.authoring import Tokens
-from cle_services.serving.dispatcher import CLOCK, Dispatcher
+from cle_services.kit.dates import time_text
+from cle_services.serving.authoring import AGENT, DEFAULT_AUTHOR, Tokens
+from cle_services.serving.client import Client
+from cle_services.serving.dispatcher import CLOCK, Caller, Dispatcher
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -40,6 +41,11 @@ class World:
         from cle_services.serving.rest import build_asgi
 
         return build_asgi(self._dispatcher, self._tokens)
+
+    def client(self, app: str, *, author: bool = False) -> Client:
+        """Call one app's operations as methods, with no server: as the agent, or as the ladder's author."""
+        caller = Caller(DEFAULT_AUTHOR if author else AGENT, author, "rest", {})
+        return Client(self._dispatcher, self._dispatcher.apps[app], caller)
 
     def set_time(self, now: datetime) -> None:
         with self._database.transaction():

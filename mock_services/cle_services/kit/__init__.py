@@ -1,29 +1,55 @@
 """All that an app is written with; see docs/writing-apps.md."""
 
+from cle_services.kit.amounts import (
+    Currency,
+    Money,
+    NonNegativeMoney,
+    NonNegativeQuantity,
+    PositiveMoney,
+    PositiveQuantity,
+    Quantity,
+    round_money,
+    round_quantity,
+)
 from cle_services.kit.app import App
 from cle_services.kit.attachments import Download, File, Upload
 from cle_services.kit.call import Call
+from cle_services.kit.dates import Day, Month, TimeOfDay, Timestamp, Zone, add_months
 from cle_services.kit.errors import Conflict, Forbidden, Invalid, NotFound
-from cle_services.kit.fields import Email, Line, Name, Text, Timestamp
+from cle_services.kit.fields import Email, Line, Name, Text
 from cle_services.kit.records import Owned, Record, Ref, Shape
 
 __all__ = [
     "App",
     "Call",
     "Conflict",
+    "Currency",
+    "Day",
     "Download",
     "Email",
     "File",
     "Forbidden",
     "Invalid",
     "Line",
+    "Money",
+    "Month",
     "Name",
+    "NonNegativeMoney",
+    "NonNegativeQuantity",
     "NotFound",
     "Owned",
+    "PositiveMoney",
+    "PositiveQuantity",
+    "Quantity",
     "Record",
     "Ref",
     "Shape",
     "Text",
+    "TimeOfDay",
     "Timestamp",
     "Upload",
+    "Zone",
+    "add_months",
+    "round_money",
+    "round_quantity",
 ]

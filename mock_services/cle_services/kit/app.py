@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar, overload
 
 from cle_services.kit.batch import batch
@@ -12,6 +12,7 @@ from cle_services.kit.quirks import Quirk
 from cle_services.kit.records import Record, Ref
 from cle_services.kit.resource import Resource
 from cle_services.kit.standard import StandardOperations
+from cle_services.kit.statuses import verify_moves
 
 F = TypeVar("F", bound=Callable[..., Any])
 M = TypeVar("M", bound=type[Record])
@@ -48,17 +49,20 @@ class App:
         parent: str | None = None,
         unique: Sequence[str] = (),
         indexes: Sequence[str] = (),
+        moves: Mapping[str, Sequence[str]] | None = None,
     ) -> Callable[[M], M]:
-        """Give a Record class the table `<app>_<name>`."""
+        """Give a Record class the table `<app>_<name>`. `moves` says what each `status` may become."""
 
         def register(model: M) -> M:
             if not _IDENTIFIER.fullmatch(name) or name in self.resources:
                 raise ValueError(f"A resource's name must match {_IDENTIFIER.pattern} and be new in its app: {name}")
             for field in (key, parent or "id", *unique, *indexes):
-                if field not in model.model_fields:
+                if field not in model.__pydantic_fields__:
                     raise ValueError(f"{model.__name__} has no field {field}.")
             singular = re.sub(r"(?<!^)(?=[A-Z])", "_", model.__name__).lower()
-            self.resources[name] = Resource(self.name, name, singular, model, key, parent, unique, indexes)
+            self.resources[name] = Resource(self.name, name, singular, model, key, parent, unique, indexes, moves or {})
+            if moves:
+                verify_moves(self.resources[name])
             model.__resource_name__ = name
             return model
 

@@ -13,6 +13,7 @@ from cle_services.kit.fields import require_storable
 from cle_services.kit.quirks import Quirk
 from cle_services.kit.records import Owned, Record
 from cle_services.kit.resource import Resource, to_sql
+from cle_services.kit.statuses import require_move, require_status
 
 if TYPE_CHECKING:
     from cle_services.kit.app import App
@@ -89,6 +90,8 @@ class Call:
             record.created_by, record.created_at = self.actor, self.now
             if isinstance(record, Owned):
                 record.owner = self.actor
+        elif resource.moves and (status := vars(record)["status"]) != vars(old)["status"]:
+            require_move(resource, old, status)
         self._resolve_refs(resource, record, old)
         record.before_save(self, old)
         if old is None or resource.to_row(record) != resource.to_row(old):
@@ -96,6 +99,15 @@ class Call:
             self._write(resource, record)
             record.after_save(self, old)
         return record
+
+    def move(self, record: R, status: str, /, **changes: object) -> R:
+        """Save with a new status. Unlike `save`, it refuses a record that has this status already."""
+        require_move(self.app.resource_of(type(record)), record, status)
+        return self.save(record, status=status, **changes)
+
+    def require_status(self, record: Record, *allowed: str, to: str) -> None:
+        """`call.require_status(order, "draft", to="change its lines")`"""
+        require_status(self.app.resource_of(type(record)), record, allowed, to)
 
     def delete(self, record: R) -> R:
         resource = self.app.resource_of(type(record))
@@ -116,10 +128,11 @@ class Call:
         """Every read builds its condition here, so that none can show another person's `Owned` records."""
         clauses, values = (["owner = ?"], [self.actor]) if resource.is_owned else (["1"], [])
         for name, value in equal.items():
-            if resource.columns[name].sql_type == "JSON":
+            column = resource.columns[name]
+            if column.sql_type == "JSON":
                 clauses.append(f'EXISTS (SELECT 1 FROM json_each({resource.table}."{name}") WHERE value = ?)')
             else:
-                clauses.append(f'"{name}" IS ?')
+                clauses.append(" IS ".join(map(column.comparable, (f'"{name}"', "?"))))
             values.append(to_sql(value))
         return " AND ".join(clauses), values
 

@@ -1,31 +1,15 @@
-"""Field types that most apps need, and the limits on any value that is stored."""
+"""Kinds of text that most apps need, and the limits on any value that is stored."""
 
 import math
-from datetime import UTC, datetime
 from typing import Annotated
 
-from pydantic import AfterValidator, AwareDatetime, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from cle_services.kit.errors import Invalid
 
 # Larger whole numbers do not survive a JSON reader that uses doubles.
 LARGEST_NUMBER = 2**53
 DEEPEST_NESTING = 16
-
-
-def in_utc(moment: datetime) -> datetime:
-    """Whole seconds in one zone, so that stored times sort as text."""
-    if moment.utcoffset() is None:
-        raise ValueError("a time needs a zone, as in 2026-03-02T09:00:00Z")
-    try:
-        return moment.astimezone(UTC).replace(microsecond=0)
-    except OverflowError:
-        raise ValueError("the year is out of range") from None
-
-
-def time_text(moment: datetime) -> str:
-    return in_utc(moment).isoformat().replace("+00:00", "Z")
-
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80, pattern=r"^[^\r\n]*$")]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500, pattern=r"^[^\r\n]*$")]
@@ -35,7 +19,6 @@ Email = Annotated[
     StringConstraints(to_lower=True, max_length=254, pattern=r"^[A-Za-z0-9._%+'-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$"),
     Field(examples=["name@company.example"]),
 ]
-Timestamp = Annotated[AwareDatetime, AfterValidator(in_utc)]
 
 
 def require_storable(value: object, where: str = "arguments", depth: int = 0) -> None:

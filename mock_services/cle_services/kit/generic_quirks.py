@@ -36,7 +36,7 @@ def declare_generic_quirks(app: App) -> None:
     app.quirk("required_fields", dict[str, list[str]], "{operation: [field]} that must be given", verify)
     app.quirk("field_prefixes", dict[str, dict[str, str]], "{operation: {field: text it must start with}}", verify)
     app.quirk("field_patterns", dict[str, dict[str, re.Pattern[str]]], "{operation: {field: regex}}", verify)
-    app.quirk("field_choices", dict[str, dict[str, choices]], "{operation: {field: [allowed value]}}", verify)  # type: ignore[valid-type]
+    app.quirk("field_choices", dict[str, dict[str, choices]], "{operation: {field: [allowed value]}}", verify)
     app.quirk("required_header", RequiredHeader, "{name, value (optional)} of a header that every write needs")
     app.quirk("rate_limit", PositiveInt, "the number of calls in a row after which one is refused")
     app.quirk("page_size", PositiveInt, "the most items that a page holds, whatever limit is asked for")

@@ -6,14 +6,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from functools import cached_property
 from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
 
-from pydantic import AwareDatetime, BeforeValidator, Field
+from pydantic import AwareDatetime, Field
 
 from cle_services.kit.call import Call
+from cle_services.kit.dates import Timestamp
 from cle_services.kit.errors import Invalid
-from cle_services.kit.fields import Timestamp, require_storable
+from cle_services.kit.fields import require_storable
 from cle_services.kit.operation import Parameters, omissible
 from cle_services.kit.records import Shape
 from cle_services.kit.resource import Column, Resource, to_sql
@@ -85,7 +87,7 @@ class Listing:
     def _conditions(self, arguments: Mapping[str, Any]) -> Iterator[tuple[str, list[Any]]]:
         for name, value in arguments.items():
             if name in self.filters:
-                values = [to_sql(member) for member in _as_list(value)]
+                values = [to_sql(member) for member in (value if isinstance(value, list) else [value])]
                 require_storable(values, name)
                 yield self.filters[name].condition.replace("?", ", ".join("?" * len(values))), values
         haystack = " || char(10) || ".join(f"ifnull(\"{name}\", '')" for name in self.search_fields)
@@ -104,9 +106,10 @@ class Listing:
             stem, kind = name.removesuffix("_at"), date if column.type is date else Timestamp
             yield Filter(f"{stem}_since", kind, f"{name} is this or later.", f"{field} >= ?")
             yield Filter(f"{stem}_before", kind, f"{name} is earlier than this.", f"{field} < ?")
-        elif column.type in (int, float) and not column.ref:
-            yield Filter(f"min_{name}", column.type, f"{name} is at least this.", f"{field} >= ?")
-            yield Filter(f"max_{name}", column.type, f"{name} is at most this.", f"{field} <= ?")
+        elif column.type in (int, float, Decimal) and not column.ref:
+            number = float if column.type is Decimal else column.type
+            yield Filter(f"min_{name}", number, f"{name} is at least this.", f"{column.comparable(field)} >= ?")
+            yield Filter(f"max_{name}", number, f"{name} is at most this.", f"{column.comparable(field)} <= ?")
         elif column.type is bool:
             yield Filter(name, bool, f"{name} has this value.", f"{field} = ?")
         else:
@@ -115,12 +118,8 @@ class Listing:
             yield Filter(f"has_{name}", bool, f"Whether {name} is set.", f"({field} IS NOT NULL) = ?")
 
 
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
 def _one_or_more(member: Any) -> Any:
-    return Annotated[list[member], Field(min_length=1, max_length=MOST_TERMS), BeforeValidator(_as_list)]
+    return Annotated[list[member], Field(min_length=1, max_length=MOST_TERMS)]
 
 
 def _rank(column: Column) -> str:
@@ -129,7 +128,8 @@ def _rank(column: Column) -> str:
         literals = ["'" + str(choice).replace("'", "''") + "'" for choice in column.choices]
         cases = " ".join(f"WHEN {literal} THEN {place}" for place, literal in enumerate(literals))
         return f'CASE "{column.name}" {cases} ELSE {len(literals)} END'
-    return f'ifnull("{column.name}", char(1114111))' if column.nullable else f'"{column.name}"'
+    value = column.comparable(f'"{column.name}"')
+    return f"ifnull({value}, char(1114111))" if column.nullable else value
 
 
 def _write_cursor(sort: str, rank: object, last_id: int) -> str:

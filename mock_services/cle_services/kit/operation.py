@@ -3,10 +3,10 @@
 import inspect
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, TypeGuard, get_type_hints
+from typing import Annotated, Any, TypeGuard, get_origin, get_type_hints
 
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError, create_model
 
@@ -108,6 +108,8 @@ class Operation:
                     f"{self.full_name} has no argument {name}.",
                     fix=f"{did_you_mean(name, known)}It takes: {', '.join(known) or 'no arguments'}.",
                 )
+        if not self.has_body:
+            arguments = {name: self._as_declared(name, value) for name, value in arguments.items()}
         try:
             # A query string has only text, so only a body can be held to JSON's types.
             parsed = self.arguments_model.model_validate_json(json.dumps(arguments), strict=self.has_body)
@@ -119,6 +121,11 @@ class Operation:
         # Text may just have become a number.
         require_storable(dict(parsed))
         return parsed
+
+    def _as_declared(self, name: str, value: object) -> object:
+        """A query string cannot tell one value from a list of one."""
+        is_list = get_origin(bare_type(self.arguments_model.model_fields[name].annotation)) in (list, Sequence)
+        return [value] if is_list and not isinstance(value, list | None) else value
 
 
 def _id_as_text(value: object) -> object:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from cle_services.kit.fields import Timestamp
+from cle_services.kit.dates import Timestamp
 
 if TYPE_CHECKING:
     from cle_services.kit.call import Call

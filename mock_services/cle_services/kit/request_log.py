@@ -8,8 +8,9 @@ from typing import Any, Self
 from urllib.parse import quote, urlencode
 
 from cle_services.kit.database import Database
+from cle_services.kit.dates import time_text
 from cle_services.kit.errors import Invalid, printable
-from cle_services.kit.fields import require_storable, time_text
+from cle_services.kit.fields import require_storable
 from cle_services.kit.operation import Operation
 
 

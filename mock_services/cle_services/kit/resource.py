@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -47,6 +48,10 @@ class Column:
             return "JSON"
         return _SQL_TYPES.get(kind, "TEXT")
 
+    def comparable(self, sql: str) -> str:
+        """Exact numbers are stored as text, in which 9 would sort after 10."""
+        return f"CAST({sql} AS REAL)" if self.type is Decimal else sql
+
     @property
     def choices(self) -> tuple[Any, ...]:
         return get_args(self.type) if get_origin(self.type) is Literal else ()
@@ -62,6 +67,7 @@ class Resource:
     parent: str | None
     unique: Sequence[str]
     indexes: Sequence[str]
+    moves: Mapping[str, Sequence[str]]
 
     @property
     def table(self) -> str:

@@ -12,6 +12,7 @@ from cle_services.kit.listing import Listing, Page
 from cle_services.kit.operation import Operation, Parameters, omissible
 from cle_services.kit.records import Record
 from cle_services.kit.resource import Resource
+from cle_services.kit.statuses import describe_moves
 
 if TYPE_CHECKING:
     from cle_services.kit.app import App
@@ -105,7 +106,7 @@ class StandardOperations:
     def _parent_parameters(self) -> Parameters:
         return {name: (parent.model, ...) for name, parent in self._parents.items()}
 
-    def _parent_keys(self, arguments: dict[str, Any]) -> dict[str, object]:
+    def _parent_keys(self, arguments: dict[str, Any]) -> dict[str, Any]:
         return {name: getattr(arguments[name], parent.key) for name, parent in self._parents.items()}
 
     def _annotation(self, name: str) -> Any:
@@ -124,7 +125,8 @@ class StandardOperations:
         returns: Any = None,
     ) -> StandardOperations:
         app, model = self._app, self._resource.model
-        description = f"{summary}\n\n{' '.join((model.__doc__ or '').split())}".strip()
+        rules = f"{model.__doc__ or ''} {describe_moves(self._resource)}"
+        description = f"{summary}\n\n{' '.join(rules.split())}".strip()
         role = app.role_for(method, role)
         app.add(Operation(app.name, name, method, path, description, parameters, returns or model, handler, role, True))
         return self

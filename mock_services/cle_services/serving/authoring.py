@@ -9,8 +9,9 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from cle_services.kit.dates import Timestamp
 from cle_services.kit.errors import Forbidden, Invalid, NotFound, Refusal, describe_problems
-from cle_services.kit.fields import Email, Timestamp, require_storable
+from cle_services.kit.fields import Email, require_storable
 from cle_services.serving.dispatcher import Dispatcher
 
 AGENT = "you@company.example"

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 
 from cle_services.kit.app import App
+from cle_services.kit.dates import time_text
 from cle_services.kit.errors import NotFound, did_you_mean
-from cle_services.kit.fields import time_text
 from cle_services.kit.operation import Operation
 
 MOST_MATCHES = 15

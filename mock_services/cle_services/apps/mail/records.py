@@ -71,13 +71,13 @@ class Message(Owned):
 
     message_id: str = Field(description="The same in every mailbox that has a copy.")
     thread: str
-    in_reply_to: str | None = Field(None, description="The message_id that this answers.")
-    forward_of: str | None = Field(None, description="The message_id that this passes on.")
+    in_reply_to: str | None = Field(default=None, description="The message_id that this answers.")
+    forward_of: str | None = Field(default=None, description="The message_id that this passes on.")
     folder: str = "inbox"
     sender: Email
     to: Addresses
     cc: Addresses = []
-    bcc: Addresses = Field([], description="Only in the sender's copy.")
+    bcc: Addresses = Field(default=[], description="Only in the sender's copy.")
     subject: Subject
     body: Text
     attachments: list[Attached] = []
@@ -124,7 +124,9 @@ class Draft(Owned):
     bcc: Addresses = []
     subject: Subject = ""
     body: Text = ""
-    replies_to: Annotated[int | None, Ref("messages")] = Field(None, description="The id of the message it answers.")
+    replies_to: Annotated[int | None, Ref("messages")] = Field(
+        default=None, description="The id of the message it answers."
+    )
     attachments: list[Attached] = []
 
     def before_delete(self, call: Call) -> None:

@@ -2,10 +2,21 @@
 
 from collections.abc import Sequence
 
-from cle_services.apps.tracker.records import Attachment, Change, Comment, Issue, Link, LinkType, app
+from cle_services.apps.tracker.records import (
+    Attachment,
+    Change,
+    Comment,
+    Issue,
+    Link,
+    LinkType,
+    Milestone,
+    Project,
+    app,
+)
 from cle_services.kit import Call, Download, Email, Name, Upload
 
 _EDITABLE = ("title", "description", "type", "priority", "assignee", "labels", "component", "milestone", "parent")
+_CLONED = {"title", "description", "type", "priority", "labels", "component", "custom_fields"}
 
 app.offer(Issue).list(
     filters=[
@@ -28,6 +39,18 @@ def assign_issue(call: Call, issue: Issue, assignee: Email | None) -> Issue:
     """Hand an issue to someone, who starts watching it. Null unassigns it."""
     watchers = [*issue.watchers, assignee] if assignee and assignee not in issue.watchers else issue.watchers
     return call.save(issue, assignee=assignee, watchers=watchers)
+
+
+@app.operation("POST /issues/{issue}/clone")
+def clone_issue(call: Call, issue: Issue, project: Project | None = None, milestone: Milestone | None = None) -> Issue:
+    """Open an unassigned copy of an issue, related to it: for a backport, or for the same fault in another project."""
+    copy = Issue(
+        project=project.key if project else issue.project,
+        milestone=milestone.name if milestone else None,
+        **issue.model_dump(include=_CLONED),
+    )
+    call.save(Link(source=call.save(copy).key, type="relates_to", target=issue.key))
+    return copy
 
 
 @app.operation("POST /issues/{issue}/labels")

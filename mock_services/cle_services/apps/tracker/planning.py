@@ -22,8 +22,7 @@ def archive_project(call: Call, project: Project, archived: bool = True) -> Proj
 @app.operation("POST /milestones/{milestone}/close")
 def close_milestone(call: Call, milestone: Milestone, move_unfinished_to: Milestone | None = None) -> Milestone:
     """Release a milestone. Its unfinished issues, if it has any, must move to another."""
-    if milestone.status == "closed":
-        raise Conflict(f"{milestone.name} is already closed.", fix="Nothing needs doing.")
+    call.move(milestone, "closed")
     if move_unfinished_to and move_unfinished_to.id == milestone.id:
         raise Invalid("Issues cannot move to the milestone that is being closed.", fix="Name another milestone.")
     unfinished = _unfinished(call, milestone=milestone.name)
@@ -34,15 +33,13 @@ def close_milestone(call: Call, milestone: Milestone, move_unfinished_to: Milest
                 fix="Close them, or give move_unfinished_to.",
             )
         call.save(issue, milestone=move_unfinished_to.name)
-    return call.save(milestone, status="closed")
+    return milestone
 
 
 @app.operation("POST /milestones/{milestone}/reopen")
 def reopen_milestone(call: Call, milestone: Milestone) -> Milestone:
     """Let a closed milestone take work again."""
-    if milestone.status == "open":
-        raise Conflict(f"{milestone.name} is already open.", fix="Nothing needs doing.")
-    return call.save(milestone, status="open")
+    return call.move(milestone, "open")
 
 
 def _unfinished(call: Call, **equal: str) -> list[Issue]:

@@ -1,11 +1,10 @@
 """The tracker's data, and the rules that hold whichever operation changes it."""
 
-from datetime import date
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt
 
-from cle_services.kit import App, Call, Conflict, Email, File, Invalid, Line, Name, Record, Ref, Text, Timestamp
+from cle_services.kit import App, Call, Conflict, Day, Email, File, Invalid, Line, Name, Record, Ref, Text, Timestamp
 
 app = App("tracker", "An issue tracker: projects, issues, workflow, comments, labels, links and milestones.")
 
@@ -45,13 +44,13 @@ class Label(Record):
             call.save(issue, labels=[name for name in issue.labels if name != self.name])
 
 
-@app.resource("milestones", key="name")
+@app.resource("milestones", key="name", moves={"open": ["closed"], "closed": ["open"]})
 class Milestone(Record):
     """A release or deadline that issues of any project are planned for."""
 
     name: Name
     description: Text = ""
-    due_date: date | None = None
+    due_date: Day | None = None
     status: Literal["open", "closed"] = "open"
 
 
@@ -71,10 +70,14 @@ class Issue(Record):
     assignee: Email | None = None
     labels: Annotated[list[Name], Field(max_length=50)] = []
     component: Name | None = None
-    milestone: Annotated[str | None, Ref("milestones")] = Field(None, description="The milestone's name.")
-    parent: Annotated[str | None, Ref("issues")] = Field(None, description="The key of the issue that this is part of.")
-    due_date: date | None = None
-    custom_fields: dict[Name, Line] = Field({}, description="Further named values. An update replaces them all.")
+    milestone: Annotated[str | None, Ref("milestones")] = Field(default=None, description="The milestone's name.")
+    parent: Annotated[str | None, Ref("issues")] = Field(
+        default=None, description="The key of the issue that this is part of."
+    )
+    due_date: Day | None = None
+    custom_fields: dict[Name, Line] = Field(
+        default={}, description="Further named values. An update replaces them all."
+    )
     watchers: list[Email] = []
     closed_at: Timestamp | None = None
 
@@ -101,6 +104,9 @@ class Issue(Record):
         for field, value in self.model_dump(mode="json", exclude=_NOT_IN_HISTORY).items():
             if value != before[field]:
                 call.save(Change(issue=self.key, field=field, old=_as_text(before[field]), new=_as_text(value)))
+
+    def before_delete(self, call: Call) -> None:
+        self.require_active_project(call)
 
     def require_active_project(self, call: Call) -> None:
         if call.get(Project, self.project).archived:

@@ -1,9 +1,13 @@
 """Figures about issues."""
 
 from collections import Counter, defaultdict
-from typing import Literal
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Annotated, Literal
 
-from cle_services.apps.tracker.records import Issue, Milestone, Project, app
+from pydantic import Field
+
+from cle_services.apps.tracker.records import Comment, Issue, Milestone, Project, app
 from cle_services.kit import Call, Shape
 
 Dimension = Literal["status", "resolution", "type", "priority", "assignee", "component", "milestone", "labels"]
@@ -23,6 +27,19 @@ class MilestoneProgress(Shape):
     days_left: int | None
 
 
+class StaleIssue(Shape):
+    key: str
+    title: str
+    assignee: str | None
+    idle_days: int
+
+
+class Week(Shape):
+    monday: date
+    opened: int
+    closed: int
+
+
 @app.operation("GET /reports/counts")
 def count_issues(call: Call, by: Dimension = "status", project: Project | None = None) -> list[Group]:
     """Report how many issues there are, unfinished and overdue, for each value of a field, largest group first.
@@ -30,8 +47,9 @@ def count_issues(call: Call, by: Dimension = "status", project: Project | None =
     By assignee, this is the team's workload. An issue counts once for each of its labels.
     """
     members: dict[str | None, list[Issue]] = defaultdict(list)
-    for issue in call.find(Issue, project=project.key) if project else call.find(Issue):
-        for value in (issue.labels or [None]) if by == "labels" else [getattr(issue, by)]:
+    for issue in _issues_of(call, project):
+        values: Sequence[str | None] = issue.labels if by == "labels" else [getattr(issue, by)]
+        for value in values or [None]:
             members[value].append(issue)
     groups = []
     for value, issues in members.items():
@@ -60,3 +78,37 @@ def release_notes(call: Call, milestone: Milestone) -> dict[str, list[str]]:
     for issue in call.find(Issue, milestone=milestone.name, resolution="fixed"):
         notes[issue.type].append(f"{issue.key} {issue.title}")
     return notes
+
+
+@app.operation("GET /reports/stale")
+def report_stale_issues(
+    call: Call, idle_days: Annotated[int, Field(ge=1, le=3650)] = 14, project: Project | None = None
+) -> list[StaleIssue]:
+    """Report the unfinished issues that nobody has changed or commented on for some days, longest idle first."""
+    stale = []
+    for issue in _issues_of(call, project):
+        last_sign_of_life = max(record.updated_at for record in [issue, *call.find(Comment, issue=issue.key)])
+        idle = (call.now - last_sign_of_life).days
+        if issue.status != "closed" and idle >= idle_days:
+            stale.append(StaleIssue(key=issue.key, title=issue.title, assignee=issue.assignee, idle_days=idle))
+    return sorted(stale, key=lambda issue: -issue.idle_days)
+
+
+@app.operation("GET /reports/throughput")
+def report_throughput(
+    call: Call, weeks: Annotated[int, Field(ge=1, le=104)] = 8, project: Project | None = None
+) -> list[Week]:
+    """Report how many issues were opened and closed in each of the last weeks, ending with this one."""
+    issues = _issues_of(call, project)
+    opened = Counter(_monday(issue.created_at.date()) for issue in issues)
+    closed = Counter(_monday(issue.closed_at.date()) for issue in issues if issue.closed_at)
+    mondays = [_monday(call.now.date()) - timedelta(weeks=ago) for ago in reversed(range(weeks))]
+    return [Week(monday=monday, opened=opened[monday], closed=closed[monday]) for monday in mondays]
+
+
+def _issues_of(call: Call, project: Project | None) -> list[Issue]:
+    return call.find(Issue, project=project.key) if project else call.find(Issue)
+
+
+def _monday(day: date) -> date:
+    return day - timedelta(days=day.weekday())
