@@ -31,6 +31,7 @@ class Agent:
         self.path: str = scope["path"]
         self.query: bytes = scope["query_string"]
         self.headers: list[tuple[bytes, bytes]] = scope["headers"]
+        self.reply_begun = False
         self._receive = receive
         self._send = send
         self._answered = False
@@ -62,6 +63,7 @@ class Agent:
             pass
 
     async def start(self, status: int, headers: Headers) -> None:
+        self.reply_begun = True
         await self._send({"type": "http.response.start", "status": status, "headers": list(headers)})
 
     async def write(self, data: bytes, last: bool = False) -> None:

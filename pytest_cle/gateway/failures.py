@@ -18,7 +18,7 @@ TRY_LATER = "Check that the server is up, then continue with --cle-resume."
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|billing_(error|hard_limit|not_active)|credit balance is too low"
-    r"|insufficient (balance|credits)|specified (workspace )?API usage limits",
+    r"|specified (workspace )?API usage limits",
     re.IGNORECASE,
 )
 _OVERFLOW = re.compile(
@@ -49,15 +49,18 @@ class Failure:
 
 def classify(provider: str, status: int, body: str) -> Failure:
     """Judges an error reply or, with a status of 200, an error inside a reply that began well."""
-    cause = f"{'an error inside the reply' if status == 200 else f'HTTP {status}'}: {_message(body)}"
-    if status == 402 or _NO_CREDIT.search(body):
+    codes, message = _parts(body)
+    cause = f"{'an error inside the reply' if status == 200 else f'HTTP {status}'}: {message}"
+    # Further on, an error may quote the prompt, which can say anything.
+    gist = f"{codes} {message[:300]}"
+    if status == 402 or _NO_CREDIT.search(gist):
         return Failure(Kind.PERMANENT, cause, "Add credit or raise the quota, then continue with --cle-resume.")
     if status in (401, 403):
         return Failure(Kind.PERMANENT, cause, f"Check {KEY_VARIABLES[provider][0]}, and that it may use this model.")
     if status == 429:
         return Failure(Kind.TRANSIENT, cause, "Use fewer workers or raise the limit, then continue with --cle-resume.")
     # Local servers report a long prompt with all sorts of statuses, 500 among them.
-    if status == 413 or _OVERFLOW.search(body):
+    if status == 413 or _OVERFLOW.search(gist):
         return Failure(Kind.OVERFLOW, cause)
     if status in (408, 409) or (status >= 500 and status != 501):
         return Failure(Kind.TRANSIENT, cause)
@@ -87,12 +90,16 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
         return None
 
 
-def _message(body: str) -> str:
+def _parts(body: str) -> tuple[str, str]:
+    """An error's type and code, and its message."""
     try:
-        value: Any = json.loads(body)
+        error: Any = json.loads(body)
     except (ValueError, RecursionError):
-        value = None
-    for key in ("error", "message"):
-        if isinstance(value, dict):
-            value = value.get(key, value)
-    return " ".join((value if isinstance(value, str) else body).split()) or "(no message)"
+        error = None
+    codes = ""
+    if isinstance(error, dict):
+        error = error.get("error", error)
+    if isinstance(error, dict):
+        codes = f"{error.get('type')} {error.get('code')}"
+        error = error.get("message")
+    return codes, " ".join((error if isinstance(error, str) else body).split()) or "(no message)"

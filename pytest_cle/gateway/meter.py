@@ -116,6 +116,10 @@ class Meter:
             with self._lock:
                 self._delays[index] = (since, time.monotonic())
 
+    def lost(self, since: float) -> None:
+        with self._lock:
+            self._delays.append((since, time.monotonic()))
+
     def record(self, call: Call) -> None:
         self.usage += call.usage
         self._on_call(call)

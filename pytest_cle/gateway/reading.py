@@ -29,6 +29,7 @@ class Reading:
         self._wire = wire
         self._counts: dict[str, Any] = {}
         self._counts_final = False
+        self._updates = 0
 
     def take_body(self, body: dict[str, Any]) -> None:
         self._take(body)
@@ -44,8 +45,6 @@ class Reading:
                 self.error = self.error or "the response failed"
         elif self._wire == "messages":
             self._take(_part(event, "message") or event)
-            # The usage of message_start is only an opening figure.
-            self._counts_final |= kind == "message_delta" and "output_tokens" in _part(event, "usage")
         else:
             self._take(event)
             choices = event.get("choices")
@@ -69,13 +68,17 @@ class Reading:
 
     def _end(self) -> None:
         self.whole = self.ended = True
-        self._counts_final |= self._wire != "messages"
+        # The first usage of a Messages stream has only a placeholder for the output.
+        self._counts_final |= self._wire != "messages" or self._updates > 1
 
     def _take(self, holder: dict[str, Any]) -> None:
         if isinstance(model := holder.get("model"), str) and model:
             self.model = model
         if holder.get("error"):
             self.error = json.dumps({"error": holder["error"]})
+        if (_part(holder, "delta") or holder).get("stop_reason") == "model_context_window_exceeded":
+            self.error = "the answer stopped with model_context_window_exceeded"
+        self._updates += bool(_part(holder, "usage"))
         # Counts are running totals: a later one replaces an earlier one.
         self._counts |= {name: value for name, value in _part(holder, "usage").items() if value is not None}
 
@@ -109,6 +112,11 @@ def _anthropic(model: str, counts: dict[str, Any]) -> Usage:
         cache_write=_number(counts, "cache_creation_input_tokens") or 0,
         output=output or 0,
     )
+    iterations = counts.get("iterations")
+    for step in iterations if isinstance(iterations, list) else []:
+        # The reply's own figures cover only the steps that wrote it, and not a compaction or an advisor.
+        if isinstance(step, dict) and step.get("type") in ("compaction", "advisor_message"):
+            usage += _anthropic(str(step.get("model") or model), step).model_copy(update={"calls": 0})
     return usage + UNKNOWN if sent is None or output is None else usage
 
 

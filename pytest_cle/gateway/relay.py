@@ -42,7 +42,7 @@ class Relay:
         self._model = str(self._request.get("model") or "")
         self._number = meter.next_number()
         self._time = datetime.now(UTC)
-        self._started = self._last_heard = time.monotonic()
+        self._started = self._try_started = self._last_heard = time.monotonic()
         self._longest_silence = 0.0
         self._status: int | None = None
         self._retries = 0
@@ -97,7 +97,6 @@ class Relay:
     async def _work(self) -> None:
         retries = self._upstream.retries if self._route.wire else 0
         while True:
-            began = time.monotonic()
             setback = await self._try_with_usage()
             if setback is None:
                 return
@@ -109,7 +108,7 @@ class Relay:
                 failure = Failure(Kind.PERMANENT, cause, failure.fix)
                 break
             self._pausing_after = failure
-            with self._meter.delayed(since=began):
+            with self._meter.delayed(since=self._try_started):
                 await asyncio.sleep(pause_before(self._retries, setback.response.headers if setback.response else {}))
             self._pausing_after = None
             self._retries += 1
@@ -138,7 +137,7 @@ class Relay:
 
     async def _try(self, body: bytes, hide_usage: bool = False) -> Setback | None:
         self._status = None
-        self._last_heard = time.monotonic()
+        self._try_started = self._last_heard = time.monotonic()
         self._reading = Reading(self._route.wire, self._model) if self._route.wire else None
         try:
             async with aclosing(await self._upstream.send(self._agent, self._route, body)) as response:
@@ -238,6 +237,9 @@ class Relay:
             self._meter.note(Outcome(self._number, (self._route.path, self._model), told, only_if_timed_out))
         if failure is None:
             self._upstream.longest_silence = max(self._upstream.longest_silence, self._longest_silence)
+        elif self._reading and self._status and failure.kind is not Kind.OVERFLOW:
+            # A reply that failed half way is for the harness to retry, but the time is lost all the same.
+            self._meter.lost(since=self._try_started)
         self._record(failure.cause if failure else None)
 
     def _record(self, error: str | None) -> None:

@@ -14,6 +14,7 @@ from pytest_cle.gateway.relay import Relay
 from pytest_cle.gateway.routes import ROUTES, Route, find_route
 from pytest_cle.gateway.upstream import Upstream
 from pytest_cle.serving import Endpoint, Server
+from pytest_cle.text import mask
 
 __all__ = ["Call", "Gateway", "Meter"]
 
@@ -118,6 +119,8 @@ class _App:
         except Exception as error:
             # A call that went unrecorded, as on a full disk, must not leave a turn that looks sound.
             meter.doom(error)
+            if not agent.reply_begun:
+                raise Refused(400, f"This turn has been stopped. {mask(str(error), self._keys)}") from error
 
     def _upstream_for(self, route: Route, meter: Meter) -> Upstream:
         if upstream := self._upstreams.get(route.provider):
