@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,8 @@ from cle_services.kit.database import Database
 from cle_services.kit.dates import time_text
 from cle_services.serving.authoring import AGENT, DEFAULT_AUTHOR, Tokens
 from cle_services.serving.client import Client
-from cle_services.serving.dispatcher import CLOCK, Caller, Dispatcher
+from cle_services.serving.dispatcher import CLOCK, Caller, Dispatcher, Reply
+from cle_services.serving.front_door import FrontDoor, as_http
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -31,16 +32,23 @@ class World:
         if self._database.recall(CLOCK) is None:
             self._database.remember(CLOCK, start)
         self._dispatcher = Dispatcher(by_name, self._database)
-        self._tokens = Tokens()
-        self.agent_token = self._tokens.agent
-        self.author_token = self._tokens.author
+        self._door = FrontDoor(self._dispatcher, Tokens())
+        self.agent_token = self._door.tokens.agent
+        self.author_token = self._door.tokens.author
         self.faults = self._dispatcher.faults
 
     @cached_property
     def asgi(self) -> ASGIApp:
         from cle_services.serving.rest import build_asgi
 
-        return build_asgi(self._dispatcher, self._tokens)
+        return build_asgi(self._door)
+
+    def respond(
+        self, method: str, target: str, headers: Mapping[str, str], body: bytes
+    ) -> tuple[int, dict[str, str], bytes]:
+        """Answer one REST request with no server. `target` is its path and query."""
+        caller = self._door.admit(method, target, headers, "rest")
+        return as_http(caller if isinstance(caller, Reply) else self._door.answer(caller, method, target, body))
 
     def client(self, app: str, *, author: bool = False) -> Client:
         """Call one app's operations as methods, with no server: as the agent, or as the ladder's author."""

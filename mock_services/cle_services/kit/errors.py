@@ -1,7 +1,7 @@
 """The one shape of every refused call: what is wrong, and how to mend it."""
 
 import difflib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from pydantic import ValidationError
@@ -16,10 +16,19 @@ class Refusal(Exception):
     status = 400
     code = "bad_request"
 
-    def __init__(self, message: str, *, fix: str, status: int | None = None, code: str | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        fix: str,
+        status: int | None = None,
+        code: str | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
         super().__init__(message)
         self.message, self.fix = message, fix
         self.status, self.code = status or self.status, code or self.code
+        self.headers = dict(headers or {})
 
     def body(self) -> dict[str, Any]:
         return {"error": {"code": self.code, "message": printable(self.message), "fix": printable(self.fix)}}

@@ -109,4 +109,5 @@ def enforce_rate_limit(call: Call) -> None:
             fix=f"Repeat the call. To stay under the limit use {call.app.name}.batch, which counts as one call.",
             status=429,
             code="rate_limited",
+            headers={"Retry-After": "1"},
         )

@@ -36,6 +36,7 @@ class Tokens:
             fix="Send the header Authorization: Bearer <your token>.",
             status=401,
             code="unauthorized",
+            headers={"WWW-Authenticate": "Bearer"},
         )
 
 

@@ -36,6 +36,7 @@ class Caller:
 class Reply:
     status: int
     body: Any
+    headers: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Dispatcher:
             try:
                 reply = Reply(200, work())
             except Refusal as refusal:
-                reply = Reply(refusal.status, refusal.body())
+                reply = Reply(refusal.status, refusal.body(), refusal.headers)
             except Exception:
                 reply = self.record_fault()
             now = caller.time or self.now()

@@ -3,30 +3,26 @@
 import importlib
 from dataclasses import dataclass
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from cle_services.kit.errors import Refusal
-from cle_services.kit.request_log import LogEntry
-from cle_services.serving.authoring import AGENT, DEFAULT_AUTHOR, Tokens, actor_of
-from cle_services.serving.dispatcher import Caller, Dispatcher, Reply
-from cle_services.serving.routing import LARGEST_BODY, route
+from cle_services.serving.dispatcher import Reply
+from cle_services.serving.front_door import FrontDoor, as_http
+from cle_services.serving.routing import LARGEST_BODY
 
 
-def build_asgi(dispatcher: Dispatcher, tokens: Tokens) -> FastAPI:
+def build_asgi(door: FrontDoor) -> FastAPI:
     # Each app has an OpenAPI document of its own.
     api = FastAPI(openapi_url=None, redirect_slashes=False)
-    api.router.default = _FrontDoor(dispatcher, tokens)
+    api.router.default = _Endpoint(door)
     return api
 
 
 @dataclass(frozen=True)
-class _FrontDoor:
-    dispatcher: Dispatcher
-    tokens: Tokens
+class _Endpoint:
+    door: FrontDoor
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -35,28 +31,23 @@ class _FrontDoor:
             respond = await self._responder(Request(scope, receive))
         except ClientDisconnect:
             return None
-        except Refusal as refusal:
-            respond = _response(Reply(refusal.status, refusal.body()))
         except Exception:
-            respond = _response(self.dispatcher.record_fault())
+            respond = _response(self.door.dispatcher.record_fault())
         return await respond(scope, receive, send)
 
     async def _responder(self, request: Request) -> ASGIApp:
-        headers, scope = dict(request.headers), request.scope
-        is_author = self.tokens.is_author(headers)
+        scope = request.scope
         via = "mcp" if scope["path"] == "/mcp" else "rest"
         target = b"?".join(filter(None, [scope["raw_path"], scope["query_string"]])).decode(errors="replace")
-        try:
-            caller = Caller(actor_of(headers, is_author), is_author, via, headers)
-        except Refusal as refusal:
-            caller = Caller(DEFAULT_AUTHOR if is_author else AGENT, is_author, via, headers)
-            return _response(self.dispatcher.refuse(caller, LogEntry(None, request.method, target), refusal))
+        caller = self.door.admit(request.method, target, request.headers, via)
+        if isinstance(caller, Reply):
+            return _response(caller)
         if via == "mcp":
             # The SDK takes a second or more to import, and most worlds are never asked for it.
             tools = await run_in_threadpool(importlib.import_module, "cle_services.serving.mcp_tools")
-            endpoint: ASGIApp = tools.McpEndpoint(self.dispatcher, caller)
+            endpoint: ASGIApp = tools.McpEndpoint(self.door.dispatcher, caller)
             return endpoint
-        return _response(route(self.dispatcher, caller, request.method, target, await _capped_body(request)))
+        return _response(self.door.answer(caller, request.method, target, await _capped_body(request)))
 
 
 async def _capped_body(request: Request) -> bytes:
@@ -68,6 +59,6 @@ async def _capped_body(request: Request) -> bytes:
     return bytes(body)
 
 
-def _response(reply: Reply) -> JSONResponse:
-    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(reply.status)
-    return JSONResponse(reply.body, reply.status, headers)
+def _response(reply: Reply) -> Response:
+    status, headers, body = as_http(reply)
+    return Response(body, status, headers)

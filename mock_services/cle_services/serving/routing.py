@@ -77,8 +77,14 @@ def _match(app: App, method: str, segments: list[str]) -> tuple[Operation, dict[
             return operation, in_path
     path = "/".join(["", app.name, *segments])
     if fitting:
-        methods = " or ".join(operation.method for operation, _ in fitting)
-        raise Refusal(f"{path} does not take {method}.", fix=f"Use {methods}.", status=405, code="method_not_allowed")
+        methods = sorted({operation.method for operation, _ in fitting})
+        raise Refusal(
+            f"{path} does not take {method}.",
+            fix=f"Use {' or '.join(methods)}.",
+            status=405,
+            code="method_not_allowed",
+            headers={"Allow": ", ".join(methods)},
+        )
     close = did_you_mean(path, {operation.full_path for operation in app.operations.values()})
     raise NotFound(f"There is nothing at {method} {path}.", fix=f"{close}GET /{app.name} lists its operations.")
 

@@ -1,0 +1,28 @@
+"""Schemathesis finds no 5xx and no schema violation. CLE_FUZZ_EXAMPLES=50 makes the run longer."""
+
+import os
+
+import pytest
+from hypothesis.internal.conjecture import providers
+
+from cle_services import bundled_app_names, load_app
+from cle_services.samples import sample_world
+from support.apps_fuzzing import fuzz
+
+EXAMPLES = int(os.environ.get("CLE_FUZZ_EXAMPLES", 5))
+
+
+@pytest.fixture(autouse=True)
+def same_cases_in_any_company(monkeypatch):
+    # Hypothesis mixes in constants from every local module that is loaded, so a seed alone does not fix the cases.
+    monkeypatch.setattr(providers, "_get_local_constants", providers.Constants)
+
+
+@pytest.mark.parametrize("name", bundled_app_names())
+def test_no_fault_and_no_schema_violation(name, tmp_path):
+    app, data = load_app(name), tmp_path / "sample.sqlite"
+    sample_world([name], data).close()
+    replies = fuzz(app, data, EXAMPLES)
+    assert {operation for operation, _ in replies} == set(app.operations)
+    reached = {operation for operation, status in replies if status in (200, 409)}
+    assert 2 * len(reached) >= len(app.operations), "Most calls never got past the lookups: the sample is too thin."
