@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from cle_services import App, bundled_app_names, load_app
+from cle_services.explorer.reference import own_operations
 from cle_services.samples import sample_world
 from cle_services.serving.openapi import openapi_document
 
@@ -21,7 +22,7 @@ def app(request):
 
 
 def test_a_third_of_the_operations_are_actions_or_reports(app):
-    own = [operation for operation in app.operations.values() if operation.name != "batch"]
+    own = own_operations(app)
     actions = [o.name for o in own if not o.is_standard and o.name.split("_")[0] not in PLAIN_VERBS | FILE_VERBS]
     assert 3 * len(actions) >= len(own), f"Only {len(actions)} of {len(own)}: {actions}"
 

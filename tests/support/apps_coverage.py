@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from cle_services import load_app
+from cle_services.explorer.reference import own_operations
 
 
 class AppTests(pytest.Module):
@@ -24,7 +25,7 @@ class AppTests(pytest.Module):
     def _check(self):
         app = load_app(self.path.stem.removeprefix("test_"))
         # `batch` is the kit's, and test_bundled_apps.py calls it in every app.
-        missing = [name for name, o in app.operations.items() if o.full_name not in self.called and name != "batch"]
+        missing = [operation.name for operation in own_operations(app) if operation.full_name not in self.called]
         if missing and not self.started.issuperset(self.tests):
             pytest.skip("only part of this file ran in this process; with xdist, use --dist loadfile")
         if missing:

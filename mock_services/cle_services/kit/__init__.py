@@ -17,6 +17,7 @@ from cle_services.kit.call import Call
 from cle_services.kit.dates import Day, Month, TimeOfDay, Timestamp, Zone, add_months
 from cle_services.kit.errors import Conflict, Forbidden, Invalid, NotFound
 from cle_services.kit.fields import Email, Line, Name, Text
+from cle_services.kit.paging import Limit, Page, matches, page_of
 from cle_services.kit.records import Owned, Record, Ref, Shape
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "File",
     "Forbidden",
     "Invalid",
+    "Limit",
     "Line",
     "Money",
     "Month",
@@ -38,6 +40,7 @@ __all__ = [
     "NonNegativeQuantity",
     "NotFound",
     "Owned",
+    "Page",
     "PositiveMoney",
     "PositiveQuantity",
     "Quantity",
@@ -50,6 +53,8 @@ __all__ = [
     "Upload",
     "Zone",
     "add_months",
+    "matches",
+    "page_of",
     "round_money",
     "round_quantity",
 ]

@@ -19,7 +19,7 @@ M = TypeVar("M", bound=type[Record])
 T = TypeVar("T")
 
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_]*")
-_RESERVED_NAMES = ("mcp", "operations", "sqlite")
+_RESERVED_NAMES = ("docs", "mcp", "operations", "sqlite")
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 

@@ -59,10 +59,16 @@ class Call:
         return number
 
     def get(self, model: type[R], key: str | int) -> R:
-        resource = self.app.resource_of(model)
         found = self._by_key(model, key)
         if found is None:
-            raise NotFound(f"There is no {resource.noun} {key}.", fix=self._suggest_keys(resource))
+            raise self._missing(model, key)
+        return found
+
+    def get_visible(self, model: type[R], key: str | int) -> R:
+        """For a key that the caller gave: a hidden record looks just like a missing one."""
+        found = self.get(model, key)
+        if not found.is_visible(self):
+            raise self._missing(model, key)
         return found
 
     def find(self, model: type[R], /, **equal: object) -> list[R]:
@@ -145,11 +151,15 @@ class Call:
     def _by_key(self, model: type[R], key: str | int) -> R | None:
         return self.first(model, **{self.app.resource_of(model).key: key})
 
+    def _missing(self, model: type[Record], key: str | int) -> NotFound:
+        resource = self.app.resource_of(model)
+        return NotFound(f"There is no {resource.noun} {key}.", fix=self._suggest_keys(resource))
+
     def _suggest_keys(self, resource: Resource) -> str:
         some = self._select(resource.model, {}, limit=MOST_KEYS_SUGGESTED + 1)
         if not some:
             return f"There are no {resource.name} yet."
-        if resource.key == "id" or len(some) > MOST_KEYS_SUGGESTED:
+        if resource.key == "id" or resource.hides_records or len(some) > MOST_KEYS_SUGGESTED:
             return f"List the {resource.name} to find its {resource.key}."
         return f"Use one of: {', '.join(str(getattr(record, resource.key)) for record in some)}."
 

@@ -1,36 +1,38 @@
-"""Filtering, search, sorting and paging."""
+"""A standard list: its filters, search and order, in SQL."""
 
-import base64
-import json
-import re
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
+from itertools import islice
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AwareDatetime, Field
 
 from cle_services.kit.call import Call
 from cle_services.kit.dates import Timestamp
-from cle_services.kit.errors import Invalid
 from cle_services.kit.fields import require_storable
 from cle_services.kit.operation import Parameters, omissible
-from cle_services.kit.records import Shape
+from cle_services.kit.paging import (
+    DEFAULT_PAGE_SIZE,
+    MOST_TERMS,
+    Limit,
+    Page,
+    page_size,
+    read_cursor,
+    search_terms,
+    write_cursor,
+)
+from cle_services.kit.records import Record
 from cle_services.kit.resource import Column, Resource, to_sql
 
-T = TypeVar("T")
+ROWS_WORTH_AN_INDEX = 1000
 
-DEFAULT_PAGE_SIZE = 25
-LARGEST_PAGE_SIZE = 200
-# SQLite limits the depth of an expression and the number of its parameters.
-MOST_TERMS = 50
-
-
-class Page(Shape, Generic[T]):
-    items: list[T]
-    next_cursor: str | None = Field(description="Null on the last page. Otherwise pass it as `cursor` for more.")
+# SQL, and the values of its parameters.
+Condition = tuple[str, list[Any]]
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Listing:
         orders = Literal[tuple(sign + name for name in names for sign in ("", "-"))]  # type: ignore[valid-type]
         return parameters | {
             "sort": (orders, Field(self.sort_fields[0], description="A leading - reverses the order.")),
-            "limit": (int, Field(DEFAULT_PAGE_SIZE, ge=1, le=LARGEST_PAGE_SIZE)),
+            "limit": (Limit, DEFAULT_PAGE_SIZE),
             "cursor": (str, omissible("The next_cursor of the page before.")),
         }
 
@@ -69,33 +71,65 @@ class Listing:
         sort = arguments.get("sort", self.sort_fields[0])
         rank = _rank(self.resource.columns[sort.lstrip("-")])
         beyond, direction = ("<", "DESC") if sort.startswith("-") else (">", "ASC")
-        limit = arguments.get("limit", DEFAULT_PAGE_SIZE)
-        limit = min(limit, call.quirk(call.app.quirks["page_size"]) or limit)
-
+        limit = page_size(call, arguments.get("limit", DEFAULT_PAGE_SIZE))
         conditions = [call.where(self.resource, within), *self._conditions(arguments)]
-        if "cursor" in arguments:
-            # Carrying on from a position, not an offset, skips nothing when rows change between pages.
-            conditions.append((f"({rank}, id) {beyond} (?, ?)", _read_cursor(arguments["cursor"], sort)))
-        rows = call.database.execute(
-            f"SELECT *, {rank} AS _rank FROM {self.resource.table} WHERE {' AND '.join(sql for sql, _ in conditions)} "
-            f"ORDER BY {rank} {direction}, id {direction} LIMIT {limit + 1}",
-            [value for _, values in conditions for value in values],
-        ).fetchall()
-        cursor = _write_cursor(sort, rows[limit - 1]["_rank"], rows[limit - 1]["id"]) if len(rows) > limit else None
-        return Page(items=[self.resource.from_row(row) for row in rows[:limit]], next_cursor=cursor)
+        self._index(call, arguments, within, rank)
 
-    def _conditions(self, arguments: Mapping[str, Any]) -> Iterator[tuple[str, list[Any]]]:
+        def read(order: str, *position: Condition) -> list[tuple[Any, Record]]:
+            return self._read(call, rank, [*conditions, *position], order, limit + 1)
+
+        by_id = f"id {direction}"
+        by_rank = f"{rank} {direction}, {by_id}"
+        if "cursor" in arguments:
+            # Carrying on from a position, not an offset, skips nothing when rows change between pages. The rest of the
+            # tie is read apart, because SQLite cannot seek to (rank, id) in one step.
+            last_rank, last_id = read_cursor(arguments["cursor"], sort)
+            rows = read(by_id, (f"{rank} = ? AND id {beyond} ?", [last_rank, last_id]))
+            if len(rows) <= limit:
+                rows += read(by_rank, (f"{rank} {beyond} ?", [last_rank]))
+        else:
+            rows = read(by_rank)
+        cursor = write_cursor(sort, rows[limit - 1][0], rows[limit - 1][1].id) if len(rows) > limit else None
+        return Page(items=[record for _, record in rows[:limit]], next_cursor=cursor)
+
+    def _read(self, call: Call, rank: str, where: list[Condition], order: str, most: int) -> list[tuple[Any, Record]]:
+        """The first visible records, each with its rank. Hidden rows must not use up SQL's limit."""
+        sql = (
+            f"SELECT *, {rank} AS _rank FROM {self.resource.table} WHERE {' AND '.join(sql for sql, _ in where)} "
+            f"ORDER BY {order} LIMIT {-1 if self.resource.hides_records else most}"
+        )
+        with closing(call.database.execute(sql, [value for _, values in where for value in values])) as rows:
+            ranked = ((row["_rank"], self.resource.from_row(row)) for row in rows)
+            return list(islice((pair for pair in ranked if pair[1].is_visible(call)), most))
+
+    def _index(self, call: Call, arguments: Mapping[str, Any], within: Mapping[str, object], rank: str) -> None:
+        """Index a long table for this kind of page when it is first asked for. Indexing every kind ahead would slow
+        the start of each world and swell each snapshot, though nearly all tables stay short."""
+        table = self.resource.table
+        if (call.database.execute(f"SELECT max(id) FROM {table}").fetchone()[0] or 0) < ROWS_WORTH_AN_INDEX:
+            return
+        chosen = [
+            name
+            for name, column in self.resource.columns.items()
+            if name in arguments
+            and name in self.filters
+            and column.sql_type != "JSON"
+            and len(_members(arguments[name])) == 1
+        ]
+        fixed = [f'"{name}"' for name in ["owner"] * self.resource.is_owned + [*within, *chosen]]
+        if terms := ", ".join(term for term in [*fixed, rank] if term != '"id"'):
+            name = hashlib.sha256(terms.encode()).hexdigest()[:12]
+            call.database.execute(f'CREATE INDEX IF NOT EXISTS "{table}:{name}" ON {table} ({terms})')
+
+    def _conditions(self, arguments: Mapping[str, Any]) -> Iterator[Condition]:
         for name, value in arguments.items():
             if name in self.filters:
-                values = [to_sql(member) for member in (value if isinstance(value, list) else [value])]
+                values = [to_sql(member) for member in _members(value)]
                 require_storable(values, name)
                 yield self.filters[name].condition.replace("?", ", ".join("?" * len(values))), values
         haystack = " || char(10) || ".join(f"ifnull(\"{name}\", '')" for name in self.search_fields)
-        terms = [phrase or word for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', arguments.get("q", ""))]
-        if len(terms) > MOST_TERMS:
-            raise Invalid("q has too many words.", fix=f"Search for at most {MOST_TERMS}.")
-        for term in terms:
-            yield f"instr(casefold({haystack}), ?)", [term.casefold()]
+        for term in search_terms(arguments.get("q", "")):
+            yield f"instr(casefold({haystack}), ?)", [term]
 
     def _filters_on(self, column: Column) -> Iterator[Filter]:
         name, field = column.name, f'{self.resource.table}."{column.name}"'
@@ -118,6 +152,10 @@ class Listing:
             yield Filter(f"has_{name}", bool, f"Whether {name} is set.", f"({field} IS NOT NULL) = ?")
 
 
+def _members(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
 def _one_or_more(member: Any) -> Any:
     return Annotated[list[member], Field(min_length=1, max_length=MOST_TERMS)]
 
@@ -130,19 +168,3 @@ def _rank(column: Column) -> str:
         return f'CASE "{column.name}" {cases} ELSE {len(literals)} END'
     value = column.comparable(f'"{column.name}"')
     return f"ifnull({value}, char(1114111))" if column.nullable else value
-
-
-def _write_cursor(sort: str, rank: object, last_id: int) -> str:
-    return base64.urlsafe_b64encode(json.dumps([sort, rank, last_id]).encode()).decode().rstrip("=")
-
-
-def _read_cursor(cursor: str, sort: str) -> list[Any]:
-    try:
-        position = json.loads(base64.urlsafe_b64decode(cursor + "=="))
-    except (ValueError, RecursionError):
-        position = None
-    match position:
-        case [str(order), str() | int() | float() as rank, int(last_id)] if order == sort:
-            require_storable([rank, last_id], "cursor")
-            return [rank, last_id]
-    raise Invalid("The cursor is not one from this list.", fix="Pass next_cursor as it came, with the same sort.")

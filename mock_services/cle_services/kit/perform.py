@@ -32,7 +32,7 @@ def perform(call: Call, operation: Operation, arguments: Mapping[str, Any]) -> A
     given = {name: value for name, value in parsed if name in parsed.model_fields_set}
     for name, model in operation.record_parameters.items():
         if name in given:
-            given[name] = call.get(model, given[name])
+            given[name] = call.get_visible(model, given[name])
     expected = given.pop(EXPECTED_VERSION, None)
     if operation.subject and expected not in (None, given[operation.subject].version):
         raise Conflict(

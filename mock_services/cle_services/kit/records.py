@@ -24,7 +24,7 @@ class Shape(BaseModel):
 
 
 class Record(Shape):
-    """A row of a resource. The kit fills in the fields below; subclasses put their rules in the three hooks."""
+    """A row of a resource. The kit fills in the fields below; subclasses put their rules in the hooks."""
 
     __resource_name__: ClassVar[str]
 
@@ -33,6 +33,10 @@ class Record(Shape):
     created_by: str = ""
     created_at: Timestamp = _NOT_YET_STORED
     updated_at: Timestamp = _NOT_YET_STORED
+
+    def is_visible(self, call: Call) -> bool:
+        """Whether the caller may name this record or see it in a standard list. Rules still find a hidden one."""
+        return True
 
     def before_save(self, call: Call, old: Self | None) -> None:
         """Refuse the change or derive fields, whichever operation makes it. `old` is None for a new record."""

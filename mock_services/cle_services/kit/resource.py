@@ -81,6 +81,10 @@ class Resource:
     def is_owned(self) -> bool:
         return issubclass(self.model, Owned)
 
+    @property
+    def hides_records(self) -> bool:
+        return self.model.is_visible is not Record.is_visible
+
     @cached_property
     def columns(self) -> dict[str, Column]:
         return {

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import Field
 
 from cle_services.kit.call import Call
-from cle_services.kit.listing import Listing, Page
+from cle_services.kit.listing import Listing
 from cle_services.kit.operation import Operation, Parameters, omissible
+from cle_services.kit.paging import Page
 from cle_services.kit.records import Record
 from cle_services.kit.resource import Resource
 from cle_services.kit.statuses import describe_moves

@@ -31,6 +31,7 @@ def index(apps: Mapping[str, App], actor: str, now: datetime) -> dict[str, Any]:
             "GET /<app>": "all operations of an app, a line each",
             "GET /operations?query=WORDS": "search the operations of all apps",
             "GET /operations/<app>.<name>": "one operation's arguments and reply",
+            "POST /operations/<app>.<name>": "call it by name, with all arguments in one JSON object",
             "GET /<app>/openapi.json": "an app's OpenAPI document",
             "POST /mcp": "the same operations over MCP",
         },

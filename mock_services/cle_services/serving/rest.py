@@ -3,9 +3,10 @@
 import importlib
 from dataclasses import dataclass
 
-from fastapi import FastAPI, Request, Response
-from fastapi.concurrency import run_in_threadpool
-from starlette.requests import ClientDisconnect
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cle_services.serving.dispatcher import Reply
@@ -13,11 +14,9 @@ from cle_services.serving.front_door import FrontDoor, as_http
 from cle_services.serving.routing import LARGEST_BODY
 
 
-def build_asgi(door: FrontDoor) -> FastAPI:
-    # Each app has an OpenAPI document of its own.
-    api = FastAPI(openapi_url=None, redirect_slashes=False)
-    api.router.default = _Endpoint(door)
-    return api
+def build_asgi(door: FrontDoor) -> ASGIApp:
+    # The router only answers lifespan events. FastAPI would add nothing here, and is slower to import than three apps.
+    return Router(default=_Endpoint(door), redirect_slashes=False)
 
 
 @dataclass(frozen=True)

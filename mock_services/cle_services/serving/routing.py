@@ -33,6 +33,12 @@ def route(dispatcher: Dispatcher, caller: Caller, method: str, target: str, body
                 fields = _read_body(body)
                 entry = LogEntry("set_quirk", method, target, fields)
                 return dispatcher.answer(caller, entry, lambda: authoring.set_quirk(dispatcher, app, name, fields))
+            case "POST", ["operations", name]:
+                operation = catalogue.find_operation(dispatcher.apps, name)
+                entry = replace(entry, operation=operation.full_name)
+                if query:
+                    raise Invalid("This route takes no query string.", fix="Put all arguments in the JSON body.")
+                return dispatcher.call(caller, operation, _read_body(body))
         if not segments or segments[0] not in dispatcher.apps:
             raise NotFound(f"There is nothing at {method} {path}.", fix="GET / lists the apps and how to use them.")
         operation, in_path = _match(dispatcher.apps[segments[0]], method, segments[1:])
