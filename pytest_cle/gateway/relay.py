@@ -68,22 +68,21 @@ class Relay:
             gone.cancel()
 
     async def _wind_up(self, work: asyncio.Task[None], agent_left: bool) -> None:
+        # The provider is judged as things stand now. What goes wrong later did the agent no harm.
+        if self._reading and self._reading.error:
+            self._account(self._error_in(self._reading))
+        elif trouble := self._pausing_after or self._hang():
+            # An agent that hung up had been waiting. One that ended its turn in time had not.
+            self._account(trouble, only_if_timed_out=not agent_left)
         self._abandoned = True
-        trouble = None if self._accounted else self._pausing_after or self._hang()
-        if trouble is None:
+        if not self._accounted or (self._reading and self._reading.ended):
             await asyncio.wait([work], timeout=GRACE)
-        if work.done():
-            return
         # The HTTP library can swallow a cancellation that meets one of its own.
         while work.cancel():
             await asyncio.wait([work], timeout=0.1)
-        if self._reading and (self._reading.error or self._reading.whole):
+        if self._reading and self._reading.whole:
             self._account(self._error_in(self._reading))
-        elif trouble:
-            # An agent that hung up had been waiting. A call that outlives its turn held nobody up, or else all of it.
-            self._account(trouble, only_if_timed_out=not agent_left)
-        else:
-            self._record("cut off: the agent no longer waited for it")
+        self._record("cut off: the agent no longer waited for it")
 
     def _hang(self) -> Failure | None:
         """Models think in silence, so a silence is weighed against the turn and against this server's habits."""
@@ -231,6 +230,9 @@ class Relay:
 
     def _account(self, failure: Failure | None, only_if_timed_out: bool = False) -> None:
         if self._accounted:
+            return
+        if failure and self._abandoned:
+            self._record(failure.cause)
             return
         if self._route.wire:
             told = failure and replace(failure, cause=self._describe(failure.cause))

@@ -1,5 +1,6 @@
 """Whose fault it is."""
 
+import itertools
 import socket
 import threading
 import time
@@ -318,3 +319,35 @@ def test_closing_the_gateway_during_a_turn_cuts_its_calls(new_rig):
     with pytest.raises(httpx.TransportError):
         response.read()
     assert (meter.usage.calls, meter.usage.tokens) == (1, None)
+
+
+def test_an_error_that_comes_after_the_agent_has_left_is_only_recorded(rig, monkeypatch, slow_to_hang):
+    def late():
+        yield CREATED
+        time.sleep(0.3)
+        yield sse({"type": "error", "message": "Late"})
+
+    monkeypatch.setattr("pytest_cle.gateway.relay.GRACE", 5)
+    with rig.turn(Raw(late())) as meter:
+        rig.open().close()
+    meter.settle(timed_out=True)
+    assert "Late" in rig.calls[0].error
+
+
+def test_an_error_on_which_the_agent_hangs_up_is_a_fault(rig, slow_to_hang):
+    with rig.turn(Raw(stalling(rig, sse({"type": "error", "message": "Busy"})))) as meter:
+        response = rig.open()
+        assert b"Busy" in next(response.iter_raw())
+        response.close()
+    assert "Busy" in fault(meter)
+
+
+def test_an_agent_that_stops_reading_neither_blames_the_provider_nor_holds_the_turn_open(rig, monkeypatch):
+    monkeypatch.setattr("pytest_cle.gateway.relay.ALWAYS_A_HANG", 0.4)
+    flood = itertools.repeat(b": " + b"x" * 60_000 + b"\n")
+    with rig.turn(Raw(flood)) as meter:
+        response = rig.open()
+        time.sleep(0.7)
+    response.close()
+    meter.settle(timed_out=True)
+    assert "cut off" in rig.calls[0].error

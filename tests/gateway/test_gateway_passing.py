@@ -153,14 +153,30 @@ def test_a_key_that_the_provider_repeats_reaches_neither_agent_nor_record(rig):
         assert meter.endpoint.token not in text
 
 
-def test_a_placeholder_key_is_left_alone_in_the_models_words(new_rig):
+def test_a_short_key_is_masked_in_errors_but_not_in_the_models_words(new_rig):
     def providers(model):
         model.key = "anything"
         return [Provider("openai", model.url, model.key)]
 
     rig = new_rig(providers=providers)
-    with rig.turn(Say("Ask me anything.")):
+    error = {"type": "error", "message": "Bad key anything."}
+    with rig.turn(Say("Ask me anything."), Raw([sse(error)]), Refuse(400, error)):
         assert "Ask me anything." in rig.post(stream=True).text
+        assert "Bad key [secret]." in rig.post(stream=True).text
+        assert "Bad key [secret]." in rig.post().text
+
+
+def test_a_call_is_counted_before_the_agent_sees_its_last_event(rig):
+    def lingering():
+        yield DONE
+        rig.model.closing.wait()
+
+    with rig.turn(Raw(lingering())) as meter:
+        parts = rig.open().iter_raw()
+        assert next(parts) == DONE
+        assert meter.usage.tokens == 11
+    meter.settle(timed_out=True)
+    assert len(rig.calls) == 1
 
 
 def test_a_record_is_capped_and_can_be_stored_whatever_the_bytes(rig):

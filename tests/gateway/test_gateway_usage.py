@@ -110,3 +110,10 @@ def test_a_compaction_inside_a_message_is_added_and_its_other_steps_are_not():
     steps = [{"type": "compaction", "input_tokens": 100, "output_tokens": 20}, {"type": "message", **own}]
     usage = usage_of("messages", own | {"iterations": steps})
     assert (usage.calls, usage.input, usage.output, usage.tokens) == (1, 110, 22, 132)
+
+
+def test_the_opening_figures_of_a_message_are_not_its_usage():
+    reading = Reading("messages", "m")
+    reading.take_event({"type": "message_start", "message": {"usage": {"input_tokens": 10, "output_tokens": 1}}})
+    reading.take_event({"type": "message_stop"})
+    assert (reading.usage().input, reading.usage().tokens) == (10, None)
