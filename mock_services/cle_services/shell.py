@@ -38,12 +38,15 @@ _ARGUMENT = re.compile(r"(\w+)(\[\])?(:=|=|@)(.*)", re.DOTALL)
 
 def main(argv: list[str] | None = None) -> int:
     parser = _parser()
-    options = parser.parse_args(argv)
+    # argparse stops collecting arguments at an option, such as a header in their midst.
+    options, more = parser.parse_known_args(argv)
+    if more and options.command != "call":
+        parser.error(f"unrecognized arguments: {' '.join(more)}")
     url, token = os.environ.get("CLE_API_URL"), os.environ.get("CLE_API_TOKEN")
     if not url or not token:
         parser.error("CLE_API_URL and CLE_API_TOKEN are not both set, so there are no apps to call")
     try:
-        method, path, body = _request(options)
+        method, path, body = _request(options, more)
         headers = {**dict(map(_header, options.header)), "Authorization": f"Bearer {token}"}
     except (ValueError, OSError) as error:
         parser.error(str(error))
@@ -70,7 +73,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command")
     commands.add_parser("search").add_argument("words", nargs="+")
     commands.add_parser("describe").add_argument("operation")
-    call = commands.add_parser("call", **style)
+    call = commands.add_parser("call", allow_abbrev=False, **style)
     call.add_argument("operation")
     call.add_argument("arguments", nargs="*")
     call.add_argument("-H", "--header", action="append", default=[], metavar="'NAME: VALUE'")
@@ -78,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _request(options: argparse.Namespace) -> tuple[str, str, bytes | None]:
+def _request(options: argparse.Namespace, more: list[str]) -> tuple[str, str, bytes | None]:
     if options.command is None:
         return "GET", "/", None
     if options.command == "search":
@@ -86,7 +89,7 @@ def _request(options: argparse.Namespace) -> tuple[str, str, bytes | None]:
     path = f"/operations/{quote(options.operation, safe='')}"
     if options.command == "describe":
         return "GET", path, None
-    return "POST", path, json.dumps(_arguments(options.arguments)).encode()
+    return "POST", path, json.dumps(_arguments(options.arguments + more)).encode()
 
 
 def _arguments(words: list[str]) -> dict[str, Any]:

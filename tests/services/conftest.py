@@ -1,4 +1,7 @@
-"""Fixtures for `test_<app>.py` and `test_<app>_*.py`: an empty world with the app that the file is named after."""
+"""Fixtures for `test_<app>.py` and `test_<app>_*.py`: an empty world with the app that the file is named after.
+
+The kit's own tests, `test_kit_*.py`, get the app `depot`.
+"""
 
 from contextlib import closing
 
@@ -6,6 +9,7 @@ import pytest
 
 from cle_services import World, bundled_app_names, load_app
 from cle_services.samples import SAMPLE_TIME
+from support import apps_depot
 from support.apps_coverage import AppTests
 
 
@@ -22,6 +26,8 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture
 def app(request):
+    if request.path.stem.startswith("test_kit_"):
+        return apps_depot.app
     stem = f"{request.path.stem}_"
     return load_app(max((name for name in bundled_app_names() if stem.startswith(f"test_{name}_")), key=len))
 
@@ -46,3 +52,12 @@ def api(world, app):
 def admin(world, app):
     """The author: admin@company.example, with `acting_as`, `at` and `set_quirk`."""
     return world.client(app.name, author=True)
+
+
+@pytest.fixture
+def url(world):
+    """The world, served on loopback."""
+    from pytest_cle.serving import Server
+
+    with closing(Server(world.asgi)) as server:
+        yield f"http://127.0.0.1:{server.port}"

@@ -1,11 +1,14 @@
 """What the tests of an app are written with. The fixtures are in tests/services/conftest.py."""
 
+import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 import pytest
 
-from cle_services import Refused
+from cle_services import Refused, World
 
 YOU, ADMIN = "you@company.example", "admin@company.example"
 DANA, LEE = "dana@company.example", "lee@company.example"
@@ -33,3 +36,11 @@ def each(records: dict | list, *fields: str) -> list:
     """One field, or a tuple of several, from each item of a page or a list."""
     items = records["items"] if isinstance(records, dict) else records
     return [item[fields[0]] if len(fields) == 1 else tuple(item[name] for name in fields) for item in items]
+
+
+def rows(world: World, sql: str) -> list[tuple]:
+    """Query a snapshot, as a grader would."""
+    with tempfile.TemporaryDirectory() as folder:
+        world.snapshot(Path(folder, "snapshot.sqlite"))
+        with closing(sqlite3.connect(Path(folder, "snapshot.sqlite"))) as connection:
+            return connection.execute(sql).fetchall()

@@ -1,6 +1,7 @@
 """All that an app is written with; see docs/writing-apps.md."""
 
 from cle_services.kit.amounts import (
+    ZERO,
     Currency,
     Money,
     NonNegativeMoney,
@@ -17,10 +18,12 @@ from cle_services.kit.call import Call
 from cle_services.kit.dates import Day, Month, TimeOfDay, Timestamp, Zone, add_months
 from cle_services.kit.errors import Conflict, Forbidden, Invalid, NotFound
 from cle_services.kit.fields import Email, Line, Name, Text
+from cle_services.kit.grouping import group_by
 from cle_services.kit.paging import Limit, Page, matches, page_of
 from cle_services.kit.records import Owned, Record, Ref, Shape
 
 __all__ = [
+    "ZERO",
     "App",
     "Call",
     "Conflict",
@@ -53,6 +56,7 @@ __all__ = [
     "Upload",
     "Zone",
     "add_months",
+    "group_by",
     "matches",
     "page_of",
     "round_money",

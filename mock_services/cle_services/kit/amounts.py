@@ -12,12 +12,14 @@ from pydantic import AfterValidator, Field, PlainSerializer, WithJsonSchema
 _MONEY_LIMIT = 10**13
 _QUANTITY_LIMIT = 10**9
 
+ZERO = Decimal(0)
+
 
 def round_money(amount: Decimal | int) -> Decimal:
     """To whole cents, with halves away from zero as on an invoice."""
     if Decimal(amount).copy_abs() >= _MONEY_LIMIT:
-        # Too long to round. Left as it is, a Money field refuses it as out of range.
-        return Decimal(amount)
+        # It may be too long for two places. As a whole number, a Money field refuses it for its size alone.
+        return Decimal(amount).to_integral_value()
     # Adding zero turns -0.00 into 0.00.
     return Decimal(amount).quantize(Decimal("0.01"), ROUND_HALF_UP) + 0
 
@@ -25,7 +27,7 @@ def round_money(amount: Decimal | int) -> Decimal:
 def round_quantity(amount: Decimal | int, places: int = 6) -> Decimal:
     """To at most six places, with halves away from zero and no trailing zeros."""
     if Decimal(amount).copy_abs() >= _QUANTITY_LIMIT:
-        return Decimal(amount)
+        return Decimal(amount).to_integral_value()
     rounded = Decimal(amount).quantize(Decimal(10) ** -places, ROUND_HALF_UP) + 0
     return Decimal(f"{rounded.normalize():f}")
 

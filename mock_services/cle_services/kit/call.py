@@ -100,6 +100,7 @@ class Call:
             require_move(resource, old, status)
         self._resolve_refs(resource, record, old)
         record.before_save(self, old)
+        vars(record).update(model.model_validate(dict(record)))
         if old is None or resource.to_row(record) != resource.to_row(old):
             self._require_unique(resource, record)
             self._write(resource, record)
@@ -188,6 +189,8 @@ class Call:
     def _write(self, resource: Resource, record: Record) -> None:
         record.version, record.updated_at = record.version + 1, self.now
         row = resource.to_row(record)
+        # A nested value that was changed in place has met no validation, and would break every later read.
+        resource.from_row(row)
         del row["id"]
         require_storable(row)
         if record.id:

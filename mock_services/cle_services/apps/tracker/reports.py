@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from cle_services.apps.tracker.records import Comment, Issue, Milestone, Project, app
-from cle_services.kit import Call, Shape
+from cle_services.kit import Call, Shape, group_by
 
 Dimension = Literal["status", "resolution", "type", "priority", "assignee", "component", "milestone", "labels"]
 
@@ -74,10 +74,8 @@ def milestone_progress(call: Call, milestone: Milestone) -> MilestoneProgress:
 @app.operation("GET /milestones/{milestone}/release-notes")
 def release_notes(call: Call, milestone: Milestone) -> dict[str, list[str]]:
     """Report the key and title of each issue that was fixed in a milestone, by type of issue."""
-    notes = defaultdict[str, list[str]](list)
-    for issue in call.find(Issue, milestone=milestone.name, resolution="fixed"):
-        notes[issue.type].append(f"{issue.key} {issue.title}")
-    return notes
+    fixed = group_by(call.find(Issue, milestone=milestone.name, resolution="fixed"), lambda issue: issue.type)
+    return {kind: [f"{issue.key} {issue.title}" for issue in issues] for kind, issues in fixed.items()}
 
 
 @app.operation("GET /reports/stale")
