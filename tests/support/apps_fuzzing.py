@@ -9,7 +9,8 @@ from pathlib import Path
 
 import requests
 import schemathesis
-from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import HealthCheck, Phase, given, seed, settings, strategies
+from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
     content_type_conformance,
@@ -26,7 +27,7 @@ CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance,
 SHARE_OF_REAL_KEYS = 0.9
 
 
-def fuzz(app: App, data: Path, examples: int) -> Counter:
+def fuzz(app: App, data: Path, examples: int, modes=(GenerationMode.POSITIVE,)) -> Counter:
     """Raises at the first fault. Returns the number of replies by (operation, status)."""
     schema = schemathesis.openapi.from_dict(openapi_document(app))
     keys, replies = _keys_by_resource(app, data), Counter()
@@ -39,14 +40,14 @@ def fuzz(app: App, data: Path, examples: int) -> Counter:
         copy = Path(shutil.copy(data, data.with_suffix(".copy")))
         with closing(World([app], copy, SAMPLE_TIME)) as world, mount_for_requests(world) as url:
             world.client(app.name, author=True).set_quirk("role", app.roles[-1])
-            for case in _generate(described, examples, number):
+            for case in _generate(strategies.one_of(*map(described.as_strategy, modes)), examples, number):
                 for part in (case.path_parameters, case.query, case.body):
                     _use_real_keys(part, {name: keys[resource] for name, resource in names.items()}, chance)
                 replies[operation.name, _send(case, world, url)] += 1
     return replies
 
 
-def _generate(operation, examples: int, number: int) -> list:
+def _generate(strategy, examples: int, number: int) -> list:
     cases = []
 
     @seed(number)
@@ -57,7 +58,7 @@ def _generate(operation, examples: int, number: int) -> list:
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    @given(operation.as_strategy())
+    @given(strategy)
     def collect(case):
         cases.append(case)
 
