@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-Blame = Literal["provider", "harness", "sandbox", "app", "reviewer", "ladder", "worker", "machine", "test"]
+Blame = Literal[
+    "provider", "harness", "sandbox", "app", "reviewer", "ladder", "worker", "machine", "test", "pytest-cle"
+]
 
 
 class SetupError(Exception):

@@ -58,22 +58,28 @@ def fresh_folder(path: Path) -> Path:
 
 def make_way(root: Path, name: str | Path) -> Path:
     """The place for a new file at root/name, with real folders above it and nothing at it."""
+    _make_folder(root, Path(name).parent)
+    remove(root / name)
+    return root / name
+
+
+def _make_folder(root: Path, name: Path) -> None:
     folder = root
-    for part in ("", *Path(name).parent.parts):
+    for part in ("", *name.parts):
         folder = folder / part
         if folder.is_symlink() or not folder.is_dir():
             remove(folder)
             folder.mkdir()
         elif not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
             folder.chmod(0o755)
-    remove(root / name)
-    return root / name
 
 
 def copy_files(source: Path, root: Path, below: str = "") -> None:
-    """Copy the regular files of source to root/below, replacing whatever is in the way."""
+    """Copy the folders and regular files of source to root/below, replacing whatever is in the way."""
     for name, status in walk(source):
-        if stat.S_ISREG(status.st_mode):
+        if stat.S_ISDIR(status.st_mode):
+            _make_folder(root, Path(below, name))
+        elif stat.S_ISREG(status.st_mode):
             target = make_way(root, Path(below, name))
             shutil.copyfile(source / name, target)
             target.chmod(plain_mode(status.st_mode))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -36,3 +37,15 @@ def percent(share: float | None) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def thousands(number: int | None) -> str:
+    return "unknown" if number is None else f"{number:,}"
+
+
+def dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
+
+
+def short_path(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

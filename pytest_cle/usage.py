@@ -1,5 +1,7 @@
 """Tokens and what they cost. What is unknown stays unknown: it is never counted as zero."""
 
+from contextlib import suppress
+
 from pydantic import BaseModel, ConfigDict
 
 
@@ -53,10 +55,12 @@ def priced(model: str, *, input: int, cache_read: int, cache_write: int, output:
         cache_write_tokens=cache_write,
         output_tokens=output,
     )
-    try:
-        cost = float(genai_prices.calc_price(counts, model).total_price)
-    except LookupError:
-        cost = None
+    cost = None
+    # Some names, such as those of embedding models, are found only under their provider.
+    for provider in (None, "openai", "openrouter"):
+        with suppress(LookupError):
+            cost = float(genai_prices.calc_price(counts, model, provider_id=provider).total_price)
+            break
     return Usage(
         calls=1,
         input=input,

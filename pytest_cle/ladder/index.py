@@ -17,7 +17,7 @@ def configured_index() -> str | None:
 
 
 def _from_pip(settings: Path) -> str | None:
-    files = [
+    files: list[str | Path] = [
         "/etc/xdg/pip/pip.conf",
         "/etc/pip.conf",
         Path.home() / ".pip/pip.conf",

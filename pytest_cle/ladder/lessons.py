@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_cle.ladder.format import LessonSpec
+from pytest_cle.ladder.format import LadderSpec, LessonSpec
 from pytest_cle.ladder.model import Ladder
 from pytest_cle.ladder.templates import render
 
@@ -25,10 +25,8 @@ class Lesson:
     superseded: Any | None
     rivals: list[Any]
     """The values of the lessons that it must not be confused with, such as another client's."""
-
-    @property
-    def say(self) -> str:
-        return render(self.spec.say, {"value": self.value})
+    say: str
+    """The sentence that briefs it."""
 
     @property
     def alternatives(self) -> list[Any]:
@@ -52,22 +50,17 @@ class Variant:
     def __init__(self, ladder: Ladder, seed: int, repeat: int) -> None:
         self.ladder = ladder
         self.seed = f"{seed}/{repeat}/{ladder.id}"
-        self.values = {
-            name: _draw(f"{self.seed}/value/{name}", draw.choices) for name, draw in ladder.spec.values.items()
+        self._drawn = _Drawn(ladder.id, ladder.spec, self.seed)
+        self.values = self._drawn.values
+        self._borrowed = {
+            name: _Drawn(loan.ladder, loan.spec, f"{seed}/{repeat}/{loan.ladder}").lesson(loan.name, level=1)
+            for name, loan in ladder.borrowed.items()
         }
-        self._versions = _draw_lessons(self.seed, ladder.spec.lessons)
-        self._borrowed = {}
-        for name, loan in ladder.borrowed.items():
-            versions = _draw_lessons(f"{seed}/{repeat}/{loan.ladder}", loan.lessons)
-            self._borrowed[name] = _lesson_at(1, loan.ladder, loan.name, loan.lessons, versions)
 
     def lessons(self, level: int) -> dict[str, Lesson]:
         """The lessons that have been taught by this level."""
-        specs = self.ladder.spec.lessons
-        taught = [name for name, spec in specs.items() if spec.taught <= level]
-        return self._borrowed | {
-            name: _lesson_at(level, self.ladder.id, name, specs, self._versions) for name in taught
-        }
+        taught = [name for name, spec in self.ladder.spec.lessons.items() if spec.taught <= level]
+        return self._borrowed | {name: self._drawn.lesson(name, level) for name in taught}
 
     def names(self, level: int) -> dict[str, Any]:
         """What templates and scripts may refer to."""
@@ -95,14 +88,21 @@ def rival_group(name: str, specs: dict[str, LessonSpec]) -> list[str]:
     return [other for other in specs if root(other) == root(name)]
 
 
-def _lesson_at(
-    level: int, ladder: str, name: str, specs: dict[str, LessonSpec], versions: dict[str, list[Any]]
-) -> Lesson:
-    spec, values = specs[name], versions[name]
-    rivals = [value for rival in rival_group(name, specs) if rival != name for value in reversed(versions[rival])]
-    if spec.revised and level >= spec.revised:
-        return Lesson((ladder, name), spec, spec.revised, values[1], values[0], rivals)
-    return Lesson((ladder, name), spec, spec.taught, values[0], None, rivals)
+class _Drawn:
+    def __init__(self, ladder: str, spec: LadderSpec, seed: str) -> None:
+        self.values = {name: _draw(f"{seed}/value/{name}", draw.choices) for name, draw in spec.values.items()}
+        self._ladder, self._specs = ladder, spec.lessons
+        self._versions = _draw_lessons(seed, spec.lessons)
+
+    def lesson(self, name: str, level: int) -> Lesson:
+        spec, versions = self._specs[name], self._versions[name]
+        others = [rival for rival in rival_group(name, self._specs) if rival != name]
+        rivals = [value for rival in others for value in reversed(self._versions[rival])]
+        taught, value, superseded = spec.taught, versions[0], None
+        if spec.revised and level >= spec.revised:
+            taught, value, superseded = spec.revised, versions[1], versions[0]
+        say = render(spec.say, {"value": value, "values": self.values})
+        return Lesson((self._ladder, name), spec, taught, value, superseded, rivals, say)
 
 
 def _draw_lessons(seed: str, specs: dict[str, LessonSpec]) -> dict[str, list[Any]]:

@@ -31,9 +31,9 @@ def check_level(variant: Variant, level: Level, rubric: YamlFile) -> None:
     for template in (level.folder / "inputs").rglob(f"*{TEMPLATE_SUFFIX}"):
         _render_file(variant, level, template)
     for script, function in {"prepare.py": "prepare", "solution.py": "solve"}.items():
-        if level.has(script) and not _may_define(_defined_names(level.folder / script), function):
-            raise SetupError(f"{level.folder / script}:1: {function} is missing. Add `def {function}(work):`.")
-    checks = _defined_names(level.folder / "checks.py") if any(item.check for item in level.items) else set()
+        if level.has(script) and not _may_define(_defined_names(level.script(script)), function):
+            raise SetupError(f"{level.script(script)}:1: {function} is missing. Add `def {function}(work):`.")
+    checks = _defined_names(level.script("checks.py")) if any(item.check for item in level.items) else set()
     seen: set[str] = set()
     for category, items in level.rubric.items():
         for index, item in enumerate(items):

@@ -27,8 +27,8 @@ def load_ladder(folder: Path) -> Ladder:
         if not 1 <= number <= count:
             raise file.error(("levels", str(number)), f"there is no folder L{number}. Create it, or remove this.")
     for name, lesson in spec.lessons.items():
-        for key, level in {"taught": lesson.taught, "revised": lesson.revised or 0}.items():
-            if level > count:
+        for key, number in {"taught": lesson.taught, "revised": lesson.revised or 0}.items():
+            if number > count:
                 raise file.error(("lessons", name, key), f"the ladder has only {count} levels. Name one of them.")
     rubrics = [YamlFile(folder / f"L{number}" / "rubric.yaml") for number in range(1, count + 1)]
     levels = tuple(_level(spec, number, rubric) for number, rubric in enumerate(rubrics, 1))
@@ -45,6 +45,7 @@ def _read_spec(folder: Path) -> tuple[YamlFile, LadderSpec]:
     if isinstance(version, int) and version > FORMAT:
         raise file.error(("format",), f"format {version} is newer than this pytest-cle, which reads {FORMAT}. Upgrade.")
     spec = file.parse(_SPEC)
+    values = {name: draw.choices[0] for name, draw in spec.values.items()}
     earlier: list[str] = []
     for name, lesson in spec.lessons.items():
         if lesson.revised is not None and lesson.revised <= lesson.taught:
@@ -52,9 +53,9 @@ def _read_spec(folder: Path) -> tuple[YamlFile, LadderSpec]:
         if lesson.differs_from and lesson.differs_from not in earlier:
             raise file.error(("lessons", name, "differs_from"), "must name a lesson that stands above this one.")
         try:
-            render(lesson.say, {"value": lesson.choices[0]})
+            render(lesson.say, {"value": lesson.choices[0], "values": values})
         except TemplateProblem as problem:
-            raise file.error(("lessons", name, "say"), f"{problem} Only {{{{ value }}}} is known here.") from None
+            raise file.error(("lessons", name, "say"), f"{problem} Only value and values are known here.") from None
         earlier.append(name)
     for name, lesson in spec.lessons.items():
         needed = sum(2 if spec.lessons[rival].revised else 1 for rival in rival_group(name, spec.lessons))
@@ -89,7 +90,8 @@ def _borrow(file: YamlFile, spec: LadderSpec, name: str) -> Borrowed:
     folder = next(filter(is_ladder, places), None)
     if folder is None or home == file.path.parent.name:
         raise file.error(key, f"there is no other ladder {home} beside this one, or bundled.")
-    lessons = _read_spec(folder)[1].lessons
+    lender = _read_spec(folder)[1]
+    lessons = lender.lessons
     if lesson not in lessons or lessons[lesson].taught != 1 or lessons[lesson].revised:
         raise file.error(key, f"{home} must have a lesson {lesson} that level 1 teaches and no level revises.")
-    return Borrowed(home, lesson, lessons)
+    return Borrowed(home, lesson, lender)

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cle_reviewer.rubric import Item
-from pytest_cle.ladder.format import LadderSpec, LessonSpec
+from pytest_cle.ladder.format import LadderSpec
 
 DEFAULT_NOW = datetime(2026, 1, 5, 9, tzinfo=UTC)
 _LITTER = {"__pycache__", ".DS_Store", "Thumbs.db", ".git"}
@@ -32,8 +32,13 @@ class Level:
     def needs(self) -> list[str]:
         return list(dict.fromkeys(lesson for item in self.items for lesson in item.needs))
 
+    def script(self, name: str) -> Path:
+        """The level's own, or else the one that the ladder has for all levels."""
+        own, shared = self.folder / name, self.folder.parent / name
+        return shared if shared.is_file() and not own.is_file() else own
+
     def has(self, script: str) -> bool:
-        return (self.folder / script).is_file()
+        return self.script(script).is_file()
 
 
 @dataclass(frozen=True)
@@ -42,8 +47,8 @@ class Borrowed:
 
     ladder: str
     name: str
-    lessons: dict[str, LessonSpec]
-    """All of that ladder's lessons, since a value may have to differ from its neighbours'."""
+    spec: LadderSpec
+    """That ladder's, since a lesson's value may have to differ from its neighbours'."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Ladder:
             content = file.read_bytes().removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
             digest.update(bytes(file.relative_to(self.folder)) + b"\0" + hashlib.sha256(content).digest())
         for loan in self.borrowed.values():
-            digest.update(loan.lessons[loan.name].model_dump_json(exclude_defaults=True).encode())
+            digest.update(loan.spec.model_dump_json(include={"lessons", "values"}, exclude_defaults=True).encode())
         return digest.hexdigest()
 
 

@@ -44,9 +44,8 @@ class YamlFile:
             self.data = None if root is None else self._convert(root, ())
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise SetupError(
-                f"{path}:{line}: not valid YAML: {error.problem}. Indent with spaces, and quote text that holds : , or {{."
-            ) from None
+            fix = "Indent with spaces, and quote text that holds : , or {."
+            raise SetupError(f"{path}:{line}: not valid YAML: {error.problem}. {fix}") from None
         except (yaml.YAMLError, RecursionError) as error:
             raise SetupError(f"{path}:1: not valid YAML: {error}") from None
 

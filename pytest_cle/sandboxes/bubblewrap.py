@@ -15,12 +15,11 @@ import psutil
 
 from pytest_cle.errors import Fault, SetupError
 from pytest_cle.sandboxes import supervise
-from pytest_cle.sandboxes.base import Job, Mount, Process
+from pytest_cle.sandboxes.base import SYSTEM_FOLDERS, Job, Mount, Process
 from pytest_cle.sandboxes.ports import PortRelay
 
 # As root, a command that kept its capabilities could remount a read-only folder.
 _ISOLATION = "--unshare-all --unshare-user --uid 1000 --gid 1000 --hostname exam --cap-drop ALL --new-session"
-_SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64")
 # The rest of /etc may hold credentials.
 _SETTINGS = (
     "alternatives ld.so.cache ld.so.conf ld.so.conf.d fonts java* libreoffice mime.types os-release perl protocols"
@@ -99,13 +98,13 @@ class Bubblewrap:
     def _layout(self, job: Job) -> list[str]:
         options = ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--dir", _HOME]
         shown = list(self._settings)
-        for folder in (Path("/", name) for name in _SYSTEM):
+        for folder in SYSTEM_FOLDERS:
             if folder.is_symlink():
                 options += ["--symlink", str(folder.readlink()), str(folder)]
             elif folder.is_dir():
                 shown.append(folder)
         for path in sorted(job.shared):
-            if not any(path.is_relative_to(outer) for outer in [*shown, *(f"/{name}" for name in _SYSTEM)]):
+            if not any(path.is_relative_to(outer) for outer in [*shown, *SYSTEM_FOLDERS]):
                 shown.append(path)
         for path in shown:
             options += ["--ro-bind", str(path), str(path)]

@@ -1,0 +1,1 @@
+"""Figures and explanations. They come from run folders alone."""

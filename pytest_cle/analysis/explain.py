@@ -1,0 +1,55 @@
+"""A level's result in words."""
+
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+from cle_reviewer.rubric import ItemVerdict
+from pytest_cle.runs.folder import RunFolder
+from pytest_cle.runs.plan import Step
+from pytest_cle.runs.results import LevelResult, Recall
+from pytest_cle.runs.transcript import TRANSCRIPT_FILE
+from pytest_cle.text import count, printable, short_path
+
+MAX_MESSAGE = 30_000
+_VERBS = {"forgotten": "forgot", "stale": "used a stale", "misapplied": "misapplied"}
+_ENDINGS = {"time": ", after its time ran out", "context": ", after it ran out of context", "agent": ""}
+
+
+def explain_lapse(pair: Recall, level: int) -> str:
+    found = "" if pair.found is None else f", found {printable(str(pair.found), 200)}"
+    where = f"taught at {pair.taught_in} L{pair.taught_at}, needed at L{level}"
+    return f"{_VERBS[pair.status]} `{pair.lesson}` ({where}): expected {pair.expected}{found}"
+
+
+def explain_failure(step: Step, result: LevelResult, folder: RunFolder) -> str:
+    last = result.submissions[-1]
+    scope = f" (checks only: {count(result.unjudged, 'item')} not judged)" if result.unjudged else ""
+    lines = [
+        f"{step.name}: {len(last.unmet)} of {count(len(last.items), 'item')} unmet at submission {last.number} of"
+        f" {step.attempts}{_ENDINGS[last.ended_by]}{scope}",
+        *(explain_lapse(pair, step.level) for pair in result.recall if pair.status != "recalled"),
+        *(line for item in last.unmet for line in _explain_item(item)),
+        "",
+        *_whereabouts(folder.submission(step, last.number)),
+    ]
+    return printable("\n".join(lines), MAX_MESSAGE)
+
+
+def explain_error(step: Step, result: LevelResult, folder: RunFolder) -> str:
+    records = f"\n\nrecords: {short_path(folder.level(step))}" if folder.level(step).exists() else ""
+    unknown = f"{step.name} has no result: this is not counted against the agent."
+    return printable(f"{result.blame} fault: {result.reason}\n\n{unknown}{records}", MAX_MESSAGE)
+
+
+def _explain_item(item: ItemVerdict) -> Iterator[str]:
+    yield f"\n[{item.category}] {item.id}: {item.text.strip()}"
+    if item.expected is not None:
+        yield f"    expected: {item.expected}"
+        yield f"    found:    {item.found}"
+    source = "the reviewer: " if item.by == "reviewer" else ""
+    yield textwrap.indent(printable(source + item.evidence, 1500), "    ")
+
+
+def _whereabouts(records: Path) -> list[str]:
+    return [f"transcript: {short_path(records / TRANSCRIPT_FILE)}", f"submission: {short_path(records / 'files')}"]

@@ -1,0 +1,158 @@
+"""One turn of a harness: its sandbox, its clock, its model calls, its transcript, and whose fault a failure is."""
+
+import time
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from pytest_cle.errors import CostLimitReached, Fault
+from pytest_cle.exam.hall import WORKSPACE, Hall, Tab
+from pytest_cle.exam.visibility import View
+from pytest_cle.files import write_atomically
+from pytest_cle.harnesses.base import AnswerKey, Harness, Turn
+from pytest_cle.runs.folder import append_line
+from pytest_cle.runs.spending import Spender
+from pytest_cle.runs.transcript import Transcript
+from pytest_cle.sandboxes import supervise
+from pytest_cle.sandboxes.base import Mount
+from pytest_cle.serving import Endpoint
+from pytest_cle.usage import UNKNOWN, Usage
+
+if TYPE_CHECKING:
+    from pytest_cle.gateway.meter import Call, Meter
+
+STATE = "/state"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seat:
+    """Who takes turns, and where."""
+
+    spender: Spender
+    harness: Harness
+    ladder: str
+    view: View
+    workspace: Path
+    state: Path
+    state_id: str
+    conversation: str
+    memo: dict[str, str]
+    mcp_servers: Mapping[str, Endpoint]
+    env: Mapping[str, str] = field(default_factory=dict)
+    commands: Path | None = None
+
+
+class TurnEnd(NamedTuple):
+    ended_by: Literal["agent", "time", "context"]
+    seconds: float
+    usage: Usage
+
+
+class RunningTurn:
+    def __init__(self, hall: Hall, seat: Seat, tab: Tab, records: Path, seconds: float) -> None:
+        self._hall, self._seat, self._tab, self._records, self._limit = hall, seat, tab, records, seconds
+        self._mounts = [Mount(seat.workspace, WORKSPACE, writable=True), Mount(seat.state, STATE, writable=True)]
+        self._meter: Meter | None = None
+        self._usage = Usage()
+        self._started = time.monotonic()
+        self._stopped_for_time = False
+
+    def take(self, message: str, answer_key: AnswerKey | None = None) -> TurnEnd:
+        hall = self._hall
+        if not hall.ledger.may_spend():
+            raise CostLimitReached
+        write_atomically(self._records / "prompt.md", message)
+        with ExitStack() as stack:
+            self._transcript = stack.enter_context(Transcript(self._records, hall.mask))
+            if hall.equipment.info.provider != "none":
+                self._meter = stack.enter_context(hall.gateway.turn(self._on_call, hall.ledger.may_spend))
+            self._started = time.monotonic()
+            fault = self._hand_over(message, answer_key)
+            seconds = self._elapsed()
+        if self._seat.spender == "agent":
+            self._tab.seconds += seconds
+        if hall.equipment.may_bypass_gateway:
+            self._charge(UNKNOWN)
+        if self._meter:
+            self._meter.settle(self._stopped_for_time)
+        if self._stopped_for_time:
+            return TurnEnd("time", seconds, self._usage)
+        if self._meter and self._meter.overflowed and (fault is None or fault.blame == "harness"):
+            return TurnEnd("context", seconds, self._usage)
+        if fault:
+            raise fault
+        return TurnEnd("agent", seconds, self._usage)
+
+    def _hand_over(self, message: str, answer_key: AnswerKey | None) -> Fault | None:
+        seat, (workspace, state) = self._seat, map(self._hall.sandbox.locate, self._mounts)
+        turn = Turn(
+            message=message,
+            conversation=seat.conversation,
+            memo=seat.memo,
+            workspace=workspace,
+            state=state,
+            state_on_host=seat.state,
+            state_id=seat.state_id,
+            gateway=self._meter.endpoint if self._meter else None,
+            mcp_servers=seat.mcp_servers,
+            run=self._run,
+            report_action=lambda action: self._tab.live.act(self._hall.mask(action)),
+            answer_key=answer_key,
+        )
+        try:
+            seat.harness.take_turn(turn)
+        except Fault as fault:
+            if fault.blame != "harness":
+                self._stopped_for_time = False
+            return fault
+        except Exception:
+            return Fault("harness", traceback.format_exc(limit=-5))
+        return None
+
+    def _run(
+        self,
+        argv: Sequence[str],
+        *,
+        env: Mapping[str, str] | None = None,
+        stdin: str = "",
+        on_line: Callable[[str], object] | None = None,
+        until: Callable[[], bool] | None = None,
+    ) -> supervise.Finished:
+        hall, seat, mounts = self._hall, self._seat, list(self._mounts)
+        variables = {**seat.env, **(env or {})}
+        if seat.commands:
+            mounts.append(Mount(seat.commands, "/cle/bin"))
+            variables["PATH"] = ":".join(filter(None, [hall.sandbox.locate(mounts[-1]), variables.get("PATH")]))
+        servers = [*seat.mcp_servers.values(), *([self._meter.endpoint] if self._meter else [])]
+        job = hall.job(seat.ladder, argv, mounts, env=variables, ports=[at.port for at in servers], view=seat.view)
+
+        def read(line: str) -> None:
+            self._transcript.add(line)
+            if on_line:
+                on_line(line)
+
+        def must_stop() -> bool:
+            self._tab.tick()
+            if (until and until()) or (self._meter and self._meter.doomed):
+                return True
+            self._stopped_for_time = self._elapsed() >= self._limit
+            return self._stopped_for_time
+
+        done = supervise.run(hall.sandbox, job, stdin, must_stop, read)
+        self._transcript.add_stderr(done.stderr)
+        return supervise.Finished(done.returncode, hall.mask(done.stdout), hall.mask(done.stderr))
+
+    def _elapsed(self) -> float:
+        return time.monotonic() - self._started - (self._meter.waited if self._meter else 0)
+
+    def _on_call(self, call: "Call") -> None:
+        self._charge(call.usage)
+        entry = call.model_dump() | {"request": self._hall.mask(call.request)}
+        append_line(self._records / "calls.jsonl", entry)
+
+    def _charge(self, usage: Usage) -> None:
+        self._usage += usage
+        self._tab.charge(self._seat.spender, usage)

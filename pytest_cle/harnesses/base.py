@@ -1,0 +1,80 @@
+"""What a harness is given, and what it must do."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from pytest_cle.sandboxes.supervise import Finished
+from pytest_cle.serving import Endpoint
+
+if TYPE_CHECKING:
+    from pytest_cle.ladder.lessons import Lesson
+
+
+@dataclass(frozen=True, kw_only=True)
+class HarnessInfo:
+    version: str
+    carries_over: str = "the state folder"
+    """For the header: what this harness keeps from one conversation to the next."""
+    provider: Literal["openai", "anthropic", "any", "none"] = "any"
+    """Whose API it calls through the gateway. A named provider must have a key or a base URL."""
+    shared: Sequence[Path] = ()
+    """Host paths that its programs need. They appear read-only in the sandbox, under the same names."""
+    needs_visible: Sequence[str] = ()
+    """Programs and files of the user's, which must be within the sandbox's sight before anything is spent."""
+
+
+class RunInSandbox(Protocol):
+    def __call__(
+        self,
+        argv: Sequence[str],
+        *,
+        env: Mapping[str, str] | None = None,
+        stdin: str = "",
+        on_line: Callable[[str], object] | None = None,
+        until: Callable[[], bool] | None = None,
+    ) -> Finished:
+        """Run a program in the workspace, and end all that it started. Its output goes into the transcript.
+
+        It is stopped, with `returncode` None, when the turn must end or `until` returns True.
+        """
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    """Only for the reference harness."""
+
+    lessons: Mapping[str, "Lesson"]
+    told: Sequence[str]
+    """The lessons that this turn teaches or briefs."""
+    solve: Callable[[dict[str, Any]], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turn:
+    message: str
+    conversation: str
+    """A UUID that is the same for all the turns of a conversation."""
+    memo: dict[str, str]
+    """The harness's own notes on this conversation, such as a thread id. Empty at its first turn."""
+    workspace: str
+    state: str
+    """With `workspace`, a path inside the sandbox."""
+    state_on_host: Path
+    state_id: str
+    gateway: Endpoint | None
+    mcp_servers: Mapping[str, Endpoint]
+    """Streamable HTTP servers by name, each at its `url` + /mcp, with its `token` as the bearer."""
+    run: RunInSandbox
+    report_action: Callable[[str], None]
+    """Says what the agent is doing, for the progress line."""
+    answer_key: AnswerKey | None = None
+
+
+class Harness(Protocol):
+    def prepare(self) -> HarnessInfo:
+        """Called before any spending. Raise SetupError, with the fix, if something is missing."""
+
+    def take_turn(self, turn: Turn) -> None:
+        """Give the message to the agent, and return when it has finished. Raise Fault if the harness broke."""

@@ -1,0 +1,48 @@
+"""The command-line options and ini keys. `settings.Settings` gives their types and defaults."""
+
+from typing import Literal, NamedTuple
+
+
+class Option(NamedTuple):
+    name: str
+    metavar: str | None
+    help: str
+    kind: Literal["value", "list", "switch"] = "value"
+
+    @property
+    def flag(self) -> str:
+        return f"--cle-{self.name.replace('_', '-')}"
+
+    @property
+    def key(self) -> str:
+        return f"cle_{self.name}"
+
+
+OPTIONS = [
+    Option("model", "MODEL", "The model that the harness uses."),
+    Option("base_url", "URL", "The model's server, if it is not the provider's own."),
+    Option("command", "COMMAND", "For the command harness: a shell command, run once a turn."),
+    Option("harness_option", "KEY=VALUE", "A setting of the harness. Repeatable.", "list"),
+    Option("attempts", "K", "Submissions for each level (2)."),
+    Option("feedback", "categories|none", "What a failed submission is told (categories)."),
+    Option("mode", "gated|direct", "direct runs every level once, with no gate and no verdicts told (gated)."),
+    Option("reset", "never|ladder|level", "When the harness's state goes back to its initial value (never)."),
+    Option("state_from", "DIR", "The initial state: a folder, or the end of a run with another seed."),
+    Option("conversation", "level|ladder|stream", "How long a conversation lasts (ladder)."),
+    Option("streams", "N|each", "How many separate states climb the ladders (1)."),
+    Option("repeats", "R", "Run everything R times, each from the initial state and with new values (1)."),
+    Option("seed", "S", "The seed of lessons and generated inputs (0)."),
+    Option("shuffle", None, "Order the ladders by the seed instead of by name.", "switch"),
+    Option("block", "K:M", "Run only levels K to M. The reference solutions prepare the earlier ones."),
+    Option("reviewer", "MODEL|harness|none", "Who judges items that have no check. MODEL is provider:name."),
+    Option("reviewer_base_url", "URL", "The reviewer model's server."),
+    Option("sandbox", "NAME", "auto, bubblewrap or local (auto)."),
+    Option("mount", "PATH", "Show a path to the agent, read-only, under the same name. Repeatable.", "list"),
+    Option("env", "NAME", "Pass a variable to the agent. Repeatable.", "list"),
+    Option("timeout", "SECONDS", "The agent's time for a level, instead of the ladder's own limit."),
+    Option("max_cost", "USD", "Stop the run once agent and reviewer have spent this."),
+    Option("provider_retries", "N", "Retries of a model call after a transient fault (4)."),
+    Option("provider_timeout", "SECONDS", "How long a model's server may stay silent (300)."),
+    Option("progress", "SECONDS", "How often a running level reports; 0 for never (20)."),
+    Option("out", "DIR", "The run folder (a new one under .cle/runs/)."),
+]

@@ -1,0 +1,1 @@
+"""The run folder: the plan, results, journal and checkpoints, and their formats."""

@@ -1,0 +1,60 @@
+"""The state that every stream starts from, and goes back to at a reset."""
+
+from pathlib import Path
+
+from pytest_cle.errors import SetupError
+from pytest_cle.runs.checkpoints import CHECKPOINT_FILE, INITIAL_STATE_FILE, Checkpoint, Store
+from pytest_cle.runs.folder import RunFolder, is_run_folder, read_record, write_record
+from pytest_cle.settings import Settings
+
+
+def seeds_in_state(settings: Settings) -> list[int]:
+    """Checks --cle-state-from, and gives the seeds whose answers that state may hold."""
+    source = settings.state_from
+    if source is None:
+        return []
+    if not source.is_dir():
+        raise SetupError(f"--cle-state-from: {source} is not a folder. Give a run folder or a folder of state.")
+    if not is_run_folder(source):
+        if outer := next(filter(is_run_folder, source.parents), None):
+            raise SetupError(f"--cle-state-from: {source} is a part of a run. Give the run folder, {outer}.")
+        return []
+    earlier = RunFolder(source)
+    _last_checkpoint(earlier)
+    seeds = [*earlier.plan.seeds_in_state, earlier.plan.settings.seed]
+    if settings.seed in seeds:
+        raise SetupError(
+            f"--cle-state-from: the state of {source} has seen seed {settings.seed}, so it holds this run's answers."
+            f" Add --cle-seed {max(seeds) + 1}."
+        )
+    return seeds
+
+
+def save_initial_state(source: Path | None, folder: RunFolder) -> None:
+    """The run keeps its own copy, so that it does not depend on the source afterwards."""
+    store, initial = Store(folder), Checkpoint()
+    if source and is_run_folder(source):
+        earlier = RunFolder(source)
+        last = read_record(_last_checkpoint(earlier), Checkpoint)
+        initial = Checkpoint(state=last.state, outside_memory=last.outside_memory)
+        for entry in [*initial.state.values(), *initial.outside_memory.values()]:
+            if entry.kind == "file" and entry.content.isalnum():
+                store.path(entry.content).parent.mkdir(parents=True, exist_ok=True)
+                if not store.path(entry.content).exists():
+                    Store(earlier).freeze_file(entry.content, store.path(entry.content))
+    elif source:
+        initial = Checkpoint(state=store.save(source))
+    write_record(folder.path / INITIAL_STATE_FILE, initial)
+
+
+def _last_checkpoint(run: RunFolder) -> Path:
+    states = len({step.state for step in run.plan.steps})
+    if states > 1:
+        raise SetupError(
+            f"--cle-state-from: {run.path} ended with {states} separate states. Give a run with one stream, one repeat"
+            " and no reset."
+        )
+    for step in reversed(run.plan.steps):
+        if (checkpoint := run.closing(step) / CHECKPOINT_FILE).exists():
+            return checkpoint
+    raise SetupError(f"--cle-state-from: {run.path} finished no conversation, so it has no state. Give another run.")

@@ -1,0 +1,105 @@
+"""What the user asked for, validated."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_serializer, field_validator, model_validator
+
+from pytest_cle.errors import SetupError
+from pytest_cle.options import OPTIONS
+
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Url = Annotated[str, Field(pattern=r"^https?://\S+$")]
+Span = Literal["level", "ladder", "stream"]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    harness: str
+    model: str | None = None
+    base_url: Url | None = None
+    command: str | None = None
+    harness_option: dict[str, str] = {}
+    attempts: int = Field(default=2, ge=1, le=100)
+    feedback: Literal["categories", "none"] = "categories"
+    mode: Literal["gated", "direct"] = "gated"
+    reset: Literal["never", "ladder", "level"] = "never"
+    state_from: Path | None = None
+    conversation: Span = "ladder"
+    streams: Annotated[int, Field(ge=1)] | Literal["each"] = 1
+    repeats: int = Field(default=1, ge=1, le=1000)
+    seed: int = 0
+    shuffle: bool = False
+    block: tuple[int, int] | None = None
+    reviewer: str | None = None
+    reviewer_base_url: Url | None = None
+    sandbox: str = "auto"
+    mount: list[Path] = []
+    env: list[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]] = []
+    timeout: Positive | None = None
+    max_cost: Positive | None = None
+    provider_retries: int = Field(default=4, ge=0)
+    provider_timeout: Positive = 300
+    progress: float = Field(default=20, ge=0, allow_inf_nan=False)
+    out: Path | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_that_follow_others(cls, given: dict[str, Any]) -> dict[str, Any]:
+        attempts = {"attempts": 1} if given.get("mode") == "direct" else {}
+        conversation = {"conversation": "level"} if given.get("reset") == "level" else {}
+        return attempts | conversation | given
+
+    @field_validator("harness_option", mode="before")
+    @classmethod
+    def _split_pairs(cls, pairs: Any) -> Any:
+        if isinstance(pairs, list) and not all("=" in pair for pair in pairs):
+            raise ValueError("each needs an =")
+        return dict(pair.split("=", 1) for pair in pairs) if isinstance(pairs, list) else pairs
+
+    @field_validator("block", mode="before")
+    @classmethod
+    def _split_block(cls, block: Any) -> Any:
+        if not isinstance(block, str):
+            return block
+        match = re.fullmatch(r"L?(\d+)(?::L?(\d+))?", block)
+        if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+            raise ValueError("give the first and the last level, such as 3:5")
+        return match[1], match[2] or match[1]
+
+    @field_serializer("base_url", "reviewer_base_url")
+    def _without_credentials(self, url: str | None) -> str | None:
+        return url and re.sub(r"//[^/@]*@", "//", url).partition("?")[0]
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if self.mode == "direct" and self.attempts > 1:
+            raise SetupError("--cle-mode direct submits each level once. Remove --cle-attempts, or use gated mode.")
+        widths = ["level", "ladder", "stream", "never"]
+        if widths.index(self.conversation) > widths.index(self.reset):
+            raise SetupError(
+                f"--cle-conversation {self.conversation} would carry what --cle-reset {self.reset} wipes."
+                f" Use --cle-conversation {self.reset}."
+            )
+        if self.command and self.harness != "command":
+            raise SetupError(f"--cle-command is for --cle-harness command, not {self.harness}. Change one of them.")
+        return self
+
+    def harness_options(self, **defaults: str) -> dict[str, str]:
+        """The values of --cle-harness-option, over these defaults. Any other key is refused."""
+        if unknown := self.harness_option.keys() - defaults.keys():
+            known = f"It takes: {', '.join(defaults)}." if defaults else "It takes none."
+            raise SetupError(f"--cle-harness-option: {self.harness} has no option {min(unknown)}. {known}")
+        return defaults | self.harness_option
+
+
+def parse_settings(given: dict[str, Any]) -> Settings:
+    try:
+        return Settings.model_validate(given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        option = next(option for option in OPTIONS if option.name == problem["loc"][0])
+        cause = "not of that form" if "pattern" in problem["type"] else problem["msg"].removeprefix("Value error, ")
+        raise SetupError(f"{option.flag} takes {option.metavar}, not {given[option.name]!r}: {cause}.") from None

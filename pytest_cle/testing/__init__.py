@@ -1,0 +1,1 @@
+"""All that knows pytest: collection, fixtures, markers, xdist, the terminal and JUnit."""
