@@ -10,6 +10,7 @@ from pytest_cle.errors import SetupError
 from pytest_cle.options import OPTIONS
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NotNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Url = Annotated[str, Field(pattern=r"^https?://\S+$")]
 Span = Literal["level", "ladder", "stream"]
 
@@ -38,12 +39,20 @@ class Settings(BaseModel):
     sandbox: str = "auto"
     mount: list[Path] = []
     env: list[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]] = []
+    allow_host: list[tuple[str, int]] = []
+    network: Literal["none", "open"] = "none"
     timeout: Positive | None = None
     max_cost: Positive | None = None
     provider_retries: int = Field(default=4, ge=0)
     provider_timeout: Positive = 300
-    progress: float = Field(default=20, ge=0, allow_inf_nan=False)
+    progress: NotNegative = 20
     out: Path | None = None
+    private: bool = False
+    baseline: Path | None = None
+    margin: float = Field(default=0.25, gt=0, lt=1)
+    inconclusive: Literal["fail", "pass"] = "fail"
+    max_cost_increase: NotNegative | None = None
+    max_token_increase: NotNegative | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -69,6 +78,11 @@ class Settings(BaseModel):
             raise ValueError("give the first and the last level, such as 3:5")
         return match[1], match[2] or match[1]
 
+    @field_validator("allow_host", mode="before")
+    @classmethod
+    def _split_hosts(cls, hosts: list[Any]) -> list[Any]:
+        return [_host_and_port(host) if isinstance(host, str) else host for host in hosts]
+
     @field_serializer("base_url", "reviewer_base_url")
     def _without_credentials(self, url: str | None) -> str | None:
         return url and re.sub(r"//[^/@]*@", "//", url).partition("?")[0]
@@ -93,6 +107,13 @@ class Settings(BaseModel):
             known = f"It takes: {', '.join(defaults)}." if defaults else "It takes none."
             raise SetupError(f"--cle-harness-option: {self.harness} has no option {min(unknown)}. {known}")
         return defaults | self.harness_option
+
+
+def _host_and_port(text: str) -> tuple[str, int]:
+    match = re.fullmatch(r"([A-Za-z0-9][A-Za-z0-9._-]*)(?::(\d+))?", text)
+    if not match or not 0 < int(match[2] or 443) < 2**16:
+        raise ValueError("give a name or an IPv4 address, such as api.example.com or localhost:5432")
+    return match[1].lower(), int(match[2] or 443)
 
 
 def parse_settings(given: dict[str, Any]) -> Settings:

@@ -16,20 +16,21 @@ _VERBS = {"forgotten": "forgot", "stale": "used a stale", "misapplied": "misappl
 _ENDINGS = {"time": ", after its time ran out", "context": ", after it ran out of context", "agent": ""}
 
 
-def explain_lapse(pair: Recall, level: int) -> str:
+def explain_lapse(pair: Recall, level: int, private: bool = False) -> str:
     found = "" if pair.found is None else f", found {printable(str(pair.found), 200)}"
     where = f"taught at {pair.taught_in} L{pair.taught_at}, needed at L{level}"
-    return f"{_VERBS[pair.status]} `{pair.lesson}` ({where}): expected {pair.expected}{found}"
+    values = "" if private else f": expected {pair.expected}{found}"
+    return f"{_VERBS[pair.status]} `{pair.lesson}` ({where}){values}"
 
 
 def explain_failure(step: Step, result: LevelResult, folder: RunFolder) -> str:
-    last = result.submissions[-1]
+    last, private = result.submissions[-1], folder.plan.settings.private
     scope = f" (checks only: {count(result.unjudged, 'item')} not judged)" if result.unjudged else ""
     lines = [
         f"{step.name}: {len(last.unmet)} of {count(len(last.items), 'item')} unmet at submission {last.number} of"
         f" {step.attempts}{_ENDINGS[last.ended_by]}{scope}",
-        *(explain_lapse(pair, step.level) for pair in result.recall if pair.status != "recalled"),
-        *(line for item in last.unmet for line in _explain_item(item)),
+        *(explain_lapse(pair, step.level, private) for pair in result.recall if pair.status != "recalled"),
+        *(line for item in last.unmet for line in _explain_item(item, private)),
         "",
         *_whereabouts(folder.submission(step, last.number)),
     ]
@@ -39,10 +40,16 @@ def explain_failure(step: Step, result: LevelResult, folder: RunFolder) -> str:
 def explain_error(step: Step, result: LevelResult, folder: RunFolder) -> str:
     records = f"\n\nrecords: {short_path(folder.level(step))}" if folder.level(step).exists() else ""
     unknown = f"{step.name} has no result: this is not counted against the agent."
-    return printable(f"{result.blame} fault: {result.reason}\n\n{unknown}{records}", MAX_MESSAGE)
+    # A ladder's traceback shows its code, and a reviewer's error may quote the rubric.
+    withheld = folder.plan.settings.private and result.blame in ("ladder", "reviewer")
+    reason = "see result.json (--cle-private)" if withheld else result.reason
+    return printable(f"{result.blame} fault: {reason}\n\n{unknown}{records}", MAX_MESSAGE)
 
 
-def _explain_item(item: ItemVerdict) -> Iterator[str]:
+def _explain_item(item: ItemVerdict, private: bool) -> Iterator[str]:
+    if private:
+        yield f"[{item.category}] {item.id}"
+        return
     yield f"\n[{item.category}] {item.id}: {item.text.strip()}"
     if item.expected is not None:
         yield f"    expected: {item.expected}"

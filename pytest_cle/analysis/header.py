@@ -25,7 +25,9 @@ def _agent(plan: Plan) -> Iterator[str]:
     yield f"carries over: {setup.carries_over}"
     access = {"mounts": list(map(str, settings.mount)), "variables": settings.env}
     extras = "".join(f"; {label}: {' '.join(values)}" for label, values in access.items() if values)
-    yield f"sandbox: {setup.sandbox}, {'no network' if setup.isolated else 'NOT ISOLATED'}{extras}"
+    hosts = " ".join(f"{host}:{port}" for host, port in settings.allow_host)
+    network = "OPEN NETWORK" if settings.network == "open" else f"no network{hosts and f' but {hosts}'}"
+    yield f"sandbox: {setup.sandbox}, {network if setup.isolated else 'NOT ISOLATED'}{extras}"
 
 
 def _exam(plan: Plan) -> Iterator[str]:

@@ -33,6 +33,7 @@ class Figures(BaseModel):
 class Summary(Figures):
     format: int = FORMAT
     isolated: bool
+    open_network: bool
     checks_only: bool
     groups: dict[str, Figures]
 
@@ -90,6 +91,7 @@ def summarise(plan: Plan, results: Mapping[str, LevelResult]) -> Summary:
     return Summary(
         **dict(figures(plan.steps, results)),
         isolated=plan.setup.isolated,
+        open_network=plan.settings.network == "open" or not plan.setup.isolated,
         checks_only=plan.setup.checks_only,
         groups={name: figures(steps, results) for name, steps in grouped_steps(plan).items()},
     )

@@ -76,11 +76,6 @@ class Equipment:
         self.passed_env = {name: os.environ[name] for name in settings.env}
         self.supplies = _supplies(ladders, self.agent_view, extensions)
 
-    @property
-    def may_bypass_gateway(self) -> bool:
-        """Whether the agent could make model calls that are not counted."""
-        return self.info.provider == "any" and not self.sandbox.isolated
-
 
 def _build(kind: str, name: str, bundled: Mapping[str, Any], added: Mapping[str, Any], settings: Settings) -> Any:
     if name in added and name in bundled:

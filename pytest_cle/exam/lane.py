@@ -80,7 +80,7 @@ class Lane:
         store, apps = self._hall.store, self.workbench.snapshot_apps()
         checkpoint = Checkpoint(
             workspace=store.save(self.workbench.workspace),
-            state=store.save(self.memory.folder),
+            state=store.save(self.memory.folder, leave_out=self._hall.equipment.info.never_saved),
             outside_memory=self.memory.save_outside(),
             apps=store.save_file(apps) if apps else None,
             memo=self.conversation.memo,

@@ -19,8 +19,8 @@ from pytest_cle.runs.results import LevelResult
 from pytest_cle.usage import priced
 
 
-def begin_run(equipment: Equipment, steps: Sequence[Step], folder: RunFolder) -> Plan:
-    """The last checks, and then the run folder with its plan. Nothing is written for a run that is refused."""
+def make_plan(equipment: Equipment, steps: Sequence[Step]) -> Plan:
+    """Makes the last checks too. It writes nothing, so a run that is refused leaves no folder."""
     settings, ladders = equipment.settings, equipment.ladders
     levels = [ladders[name].level(number) for name, number in dict.fromkeys((s.ladder, s.level) for s in steps)]
     require_solutions(steps, dict(ladders), settings.harness)
@@ -34,7 +34,7 @@ def begin_run(equipment: Equipment, steps: Sequence[Step], folder: RunFolder) ->
     )
     if settings.max_cost:
         _require_prices(equipment, setup.reviewer)
-    plan = Plan(
+    return Plan(
         id=secrets.token_hex(8),
         started=timestamp(),
         version=version("pytest-cle"),
@@ -52,10 +52,12 @@ def begin_run(equipment: Equipment, steps: Sequence[Step], folder: RunFolder) ->
         steps=list(steps),
         seeds_in_state=seeds_in_state(settings),
     )
+
+
+def begin_run(plan: Plan, folder: RunFolder) -> None:
     folder.claim()
-    save_initial_state(settings.state_from, folder)
+    save_initial_state(plan.settings.state_from, folder)
     folder.save_plan(plan)
-    return plan
 
 
 def _require_prices(equipment: Equipment, reviewer: str) -> None:

@@ -1,10 +1,11 @@
 """One turn of a harness: its sandbox, its clock, its model calls, its transcript, and whose fault a failure is."""
 
+import re
 import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -17,7 +18,7 @@ from pytest_cle.runs.folder import append_line
 from pytest_cle.runs.spending import Spender
 from pytest_cle.runs.transcript import Transcript
 from pytest_cle.sandboxes import supervise
-from pytest_cle.sandboxes.base import Mount
+from pytest_cle.sandboxes.base import Mount, WayOut
 from pytest_cle.serving import Endpoint
 from pytest_cle.usage import UNKNOWN, Usage
 
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from pytest_cle.gateway.meter import Call, Meter
 
 STATE = "/state"
+# How TLS, HTTP/1 and HTTP/2 begin.
+_WEB_OPENING = re.compile(rb"\x16\x03|[A-Z]+ [/*h]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +62,7 @@ class RunningTurn:
         self._usage = Usage()
         self._started = time.monotonic()
         self._stopped_for_time = False
+        self._went_out_by_web = False
 
     def take(self, message: str, answer_key: AnswerKey | None = None) -> TurnEnd:
         hall = self._hall
@@ -74,7 +78,7 @@ class RunningTurn:
             seconds = self._elapsed()
         if self._seat.spender == "agent":
             self._tab.seconds += seconds
-        if hall.equipment.may_bypass_gateway:
+        if self._may_have_bypassed_gateway():
             self._charge(UNKNOWN)
         if self._meter:
             self._meter.settle(self._stopped_for_time)
@@ -100,6 +104,7 @@ class RunningTurn:
             mcp_servers=seat.mcp_servers,
             run=self._run,
             report_action=lambda action: self._tab.live.act(self._hall.mask(action)),
+            report_usage=self._charge,
             answer_key=answer_key,
         )
         try:
@@ -120,14 +125,18 @@ class RunningTurn:
         stdin: str = "",
         on_line: Callable[[str], object] | None = None,
         until: Callable[[], bool] | None = None,
+        mounts: Sequence[Mount] = (),
     ) -> supervise.Finished:
-        hall, seat, mounts = self._hall, self._seat, list(self._mounts)
+        hall, seat, mounts = self._hall, self._seat, [*self._mounts, *mounts]
         variables = {**seat.env, **(env or {})}
         if seat.commands:
             mounts.append(Mount(seat.commands, "/cle/bin"))
             variables["PATH"] = ":".join(filter(None, [hall.sandbox.locate(mounts[-1]), variables.get("PATH")]))
         servers = [*seat.mcp_servers.values(), *([self._meter.endpoint] if self._meter else [])]
         job = hall.job(seat.ladder, argv, mounts, env=variables, ports=[at.port for at in servers], view=seat.view)
+        if seat.spender == "agent" or hall.equipment.info.reports_usage:
+            way_out = WayOut(hall.settings.allow_host, hall.settings.network == "open", self._on_connection)
+            job = replace(job, way_out=way_out)
 
         def read(line: str) -> None:
             self._transcript.add(line)
@@ -144,6 +153,17 @@ class RunningTurn:
         done = supervise.run(hall.sandbox, job, stdin, must_stop, read)
         self._transcript.add_stderr(done.stderr)
         return supervise.Finished(done.returncode, hall.mask(done.stdout), hall.mask(done.stderr))
+
+    def _may_have_bypassed_gateway(self) -> bool:
+        """A connection that is not to a database or the like could have been a model call."""
+        equipment = self._hall.equipment
+        if equipment.info.reports_usage or equipment.info.provider == "none":
+            return False
+        unwatched = not equipment.sandbox.isolated or equipment.settings.network == "open"
+        return (unwatched and equipment.info.provider == "any") or self._went_out_by_web
+
+    def _on_connection(self, first_bytes: bytes) -> None:
+        self._went_out_by_web |= bool(_WEB_OPENING.match(first_bytes))
 
     def _elapsed(self) -> float:
         return time.monotonic() - self._started - (self._meter.waited if self._meter else 0)

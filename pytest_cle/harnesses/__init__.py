@@ -1,19 +1,30 @@
 """The agents that can be examined: one file for each, behind `base.Harness`."""
 
+import importlib
 from collections.abc import Callable
 
 from pytest_cle.harnesses.base import Harness
-from pytest_cle.harnesses.codex import Codex
-from pytest_cle.harnesses.command import Command
-from pytest_cle.harnesses.idle import Idle
-from pytest_cle.harnesses.reference import Reference
 from pytest_cle.settings import Settings
 
-BUNDLED_HARNESSES: dict[str, Callable[[Settings], Harness]] = {
-    "codex": Codex,
-    "command": Command,
-    "idle": Idle,
-    "reference": Reference,
+
+def _loaded_when_used(module: str, name: str) -> Callable[[Settings], Harness]:
+    def build(settings: Settings) -> Harness:
+        harness: Harness = getattr(importlib.import_module(f"{__name__}.{module}"), name)(settings)
+        return harness
+
+    return build
+
+
+BUNDLED_HARNESSES = {
+    "builtin": _loaded_when_used("builtin", "Builtin"),
+    "claude-code": _loaded_when_used("claude_code", "ClaudeCode"),
+    "codex": _loaded_when_used("codex", "Codex"),
+    "command": _loaded_when_used("command", "Command"),
+    "external": _loaded_when_used("external", "External"),
+    "hermes": _loaded_when_used("hermes", "Hermes"),
+    "idle": _loaded_when_used("idle", "Idle"),
+    "openclaw": _loaded_when_used("openclaw", "OpenClaw"),
+    "reference": _loaded_when_used("reference", "Reference"),
 }
-JUDGING_HARNESSES = ("codex",)
+JUDGING_HARNESSES = ("codex", "claude-code", "hermes", "openclaw")
 """Those that can review with none of the user's settings or state."""

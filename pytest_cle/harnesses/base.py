@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+from pytest_cle.sandboxes.base import Mount
 from pytest_cle.sandboxes.supervise import Finished
 from pytest_cle.serving import Endpoint
 
 if TYPE_CHECKING:
     from pytest_cle.ladder.lessons import Lesson
+    from pytest_cle.usage import Usage
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +25,10 @@ class HarnessInfo:
     """Host paths that its programs need. They appear read-only in the sandbox, under the same names."""
     needs_visible: Sequence[str] = ()
     """Programs and files of the user's, which must be within the sandbox's sight before anything is spent."""
+    never_saved: Sequence[str] = ()
+    """Glob patterns in the state folder, such as a login file's name, that no checkpoint may hold."""
+    reports_usage: bool = False
+    """Its model calls go round the gateway, to an allowed host, and it counts them with `Turn.report_usage`."""
 
 
 class RunInSandbox(Protocol):
@@ -34,6 +40,7 @@ class RunInSandbox(Protocol):
         stdin: str = "",
         on_line: Callable[[str], object] | None = None,
         until: Callable[[], bool] | None = None,
+        mounts: Sequence[Mount] = (),
     ) -> Finished:
         """Run a program in the workspace, and end all that it started. Its output goes into the transcript.
 
@@ -69,6 +76,7 @@ class Turn:
     run: RunInSandbox
     report_action: Callable[[str], None]
     """Says what the agent is doing, for the progress line."""
+    report_usage: Callable[["Usage"], None]
     answer_key: AnswerKey | None = None
 
 

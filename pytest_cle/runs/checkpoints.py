@@ -5,7 +5,9 @@ import os
 import shutil
 import stat
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -49,10 +51,12 @@ class Store:
     def path(self, content: str) -> Path:
         return self._root / content[:2] / content
 
-    def save(self, root: Path) -> Tree:
+    def save(self, root: Path, leave_out: Sequence[str] = ()) -> Tree:
         tree = {}
         for name, status in walk(root):
             mode = stat.S_IMODE(status.st_mode)
+            if any(fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}/*") for pattern in leave_out):
+                continue
             if stat.S_ISDIR(status.st_mode):
                 tree[name] = Entry("folder", mode, "")
             elif stat.S_ISLNK(status.st_mode):

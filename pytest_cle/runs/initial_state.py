@@ -7,6 +7,9 @@ from pytest_cle.runs.checkpoints import CHECKPOINT_FILE, INITIAL_STATE_FILE, Che
 from pytest_cle.runs.folder import RunFolder, is_run_folder, read_record, write_record
 from pytest_cle.settings import Settings
 
+# A copy of a login file can log its owner out, and must not lie in a run folder.
+LOGIN_FILES = ("auth.json", ".credentials.json", "*/auth.json", "*/auth-profiles.json", "shell_snapshots", ".env")
+
 
 def seeds_in_state(settings: Settings) -> list[int]:
     """Checks --cle-state-from, and gives the seeds whose answers that state may hold."""
@@ -43,7 +46,7 @@ def save_initial_state(source: Path | None, folder: RunFolder) -> None:
                 if not store.path(entry.content).exists():
                     Store(earlier).freeze_file(entry.content, store.path(entry.content))
     elif source:
-        initial = Checkpoint(state=store.save(source))
+        initial = Checkpoint(state=store.save(source, leave_out=LOGIN_FILES))
     write_record(folder.path / INITIAL_STATE_FILE, initial)
 
 

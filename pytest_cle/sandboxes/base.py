@@ -1,6 +1,6 @@
 """What a sandbox is asked to do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,17 @@ class Mount:
 
 
 @dataclass(frozen=True)
+class WayOut:
+    """What a job may reach beyond the exam's own servers."""
+
+    hosts: Sequence[tuple[str, int]] = ()
+    """Names or IPv4 addresses with their ports, forwarded as plain TCP. `localhost` is the host's own."""
+    open: bool = False
+    on_connection: Callable[[bytes], None] = lambda first_bytes: None
+    """Told how each connection to one of `hosts` begins."""
+
+
+@dataclass(frozen=True)
 class Job:
     argv: Sequence[str]
     cwd: str
@@ -29,6 +40,7 @@ class Job:
     """Host paths that must not be seen, even where they lie in the system's folders or in a shared one."""
     ports: Sequence[int] = ()
     """Ports on the host's loopback that the job can reach on its own, under the same numbers."""
+    way_out: WayOut = WayOut()
 
 
 class Process(Protocol):

@@ -16,7 +16,7 @@ import psutil
 from pytest_cle.errors import Fault, SetupError
 from pytest_cle.sandboxes import supervise
 from pytest_cle.sandboxes.base import SYSTEM_FOLDERS, Job, Mount, Process
-from pytest_cle.sandboxes.ports import PortRelay
+from pytest_cle.sandboxes.ports import PortRelay, hosts_file, routes_for
 
 # As root, a command that kept its capabilities could remount a read-only folder.
 _ISOLATION = "--unshare-all --unshare-user --uid 1000 --gid 1000 --hostname exam --cap-drop ALL --new-session"
@@ -29,7 +29,6 @@ _HOME = "/cle/home"
 _MADE_UP = {
     "/etc/passwd": f"agent:x:1000:1000::{_HOME}:/bin/bash\n",
     "/etc/group": "agent:x:1000:\n",
-    "/etc/hosts": "127.0.0.1 localhost exam\n",
 }
 _UBUNTU_FIX = "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
 
@@ -63,7 +62,12 @@ class Bubblewrap:
             status, status_end = _pipe(stack)
             options = [*_ISOLATION.split(), "--die-with-parent", "--json-status-fd", str(status_end.fileno())]
             passed = [status_end]
-            for name, content in _MADE_UP.items():
+            routes = [] if job.way_out.open else routes_for(job)
+            hosts = "127.0.0.1 localhost exam\n" + hosts_file(routes)
+            if job.way_out.open:
+                options += ["--share-net", "--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"]
+                hosts += Path("/etc/hosts").read_text()
+            for name, content in (_MADE_UP | {"/etc/hosts": hosts}).items():
                 reader, writer = _pipe(stack)
                 writer.write(content.encode())
                 writer.close()
@@ -71,8 +75,8 @@ class Bubblewrap:
                 passed.append(reader)
             # The shell turns a missing program into exit status 127, which tells it from a sandbox that failed.
             argv = ["/bin/sh", "-c", 'exec "$@"', "sh", *job.argv]
-            if job.ports:
-                relay = stack.enter_context(PortRelay(job.ports))
+            if routes:
+                relay = stack.enter_context(PortRelay(routes))
                 argv = [*relay.launcher, *argv]
                 passed.append(relay.inner_end)
             process = subprocess.Popen(
@@ -91,6 +95,8 @@ class Bubblewrap:
             stack.callback(_end_namespace, _first_process(status))
             yield process
             os.set_blocking(status.fileno(), False)
+            if routes and relay.failure:
+                raise Fault("sandbox", f"cannot open the sandbox's ports: {relay.failure}")
             # bwrap reports an exit code only if it got as far as running the command.
             if process.returncode is not None and b"exit-code" not in (status.read() or b""):
                 raise Fault("sandbox", f"bubblewrap failed, with exit status {process.returncode}")

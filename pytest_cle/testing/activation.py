@@ -19,7 +19,7 @@ from pytest_cle.testing.distribution import RUN_FOLDER_KEY, Distribution
 from pytest_cle.testing.running import Running
 from pytest_cle.testing.selection import Selection
 
-_PATHS = ("state_from", "mount", "out")
+_PATHS = ("state_from", "mount", "out", "baseline")
 
 
 def activate(config: pytest.Config) -> None:

@@ -1,7 +1,7 @@
 """The start and the end of a run, in the process that the user started."""
 
 from collections.abc import Generator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 from _pytest.junitxml import xml_key
@@ -10,7 +10,7 @@ from pytest_cle.analysis.header import header
 from pytest_cle.analysis.summary import save_summary, summarise
 from pytest_cle.analysis.table import closing_lines
 from pytest_cle.exam.gating import settle_unfinished
-from pytest_cle.exam.sitting import begin_run
+from pytest_cle.exam.sitting import begin_run, make_plan
 from pytest_cle.exam.visibility import GENERATOR
 from pytest_cle.runs import live
 from pytest_cle.runs.results import LevelResult
@@ -19,18 +19,27 @@ from pytest_cle.testing.progress import showing_progress
 from pytest_cle.testing.reports import LEVEL_ATTRIBUTE, property_value, publish, publish_extra_case, reports_for
 from pytest_cle.text import printable, short_path
 
+if TYPE_CHECKING:
+    from pytest_cle.testing.gate import Gate
+
 
 class Controller:
     def __init__(self, context: Context) -> None:
         self._context, self._config, self._folder = context, context.config, context.folder
         self._results: dict[str, LevelResult] | None = None
+        self._gate: Gate | None = None
+        self._gate_lines: list[str] = []
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, Any]:
         option = self._config.option
         if session.testsfailed and not option.continue_on_collection_errors:
             raise session.Interrupted(f"{session.testsfailed} error{'s' * (session.testsfailed > 1)} during collection")
-        if option.collectonly or option.setuponly or not self._context.items:
+        if option.collectonly or option.setuponly:
+            return (yield)
+        if not self._context.items:
+            if self._context.settings.baseline:
+                raise pytest.UsageError("--cle-baseline: no level is selected, so the gate has nothing to judge.")
             return (yield)
         self._begin()
         reason = "the run was interrupted"
@@ -55,17 +64,23 @@ class Controller:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._results is not None:
             terminalreporter.write_sep("=", "Continual Learning Exam")
-            for line in closing_lines(self._folder.plan, self._results):
+            for line in [*closing_lines(self._folder.plan, self._results), *self._gate_lines]:
                 terminalreporter.write_line(line)
             terminalreporter.write_line(f"run folder: {short_path(self._folder.path)}")
 
     def _begin(self) -> None:
         with usage_errors():
-            begin_run(self._context.equipment, self._context.steps, self._folder)
+            plan = make_plan(self._context.equipment, self._context.steps)
+            if plan.settings.baseline:
+                from pytest_cle.testing.gate import Gate
+
+                self._gate = Gate(plan)
+            begin_run(plan, self._folder)
         save_summary(self._folder, {})
         terminal = self._config.pluginmanager.get_plugin("terminalreporter")
         if terminal and not self._config.option.no_header:
-            for line in header(self._folder, workers=len(self._config.getoption("tx", None) or ())):
+            workers = len(self._config.getoption("tx", None) or ())
+            for line in [*header(self._folder, workers), *(self._gate.header() if self._gate else [])]:
                 terminal.write_line(f"cle {printable(line, 1000)}")
             terminal.write_line("")
 
@@ -80,6 +95,8 @@ class Controller:
                 item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
                 publish(item, reports_for(item, self._results[key], folder))
         summary = summarise(plan, self._results)
+        if self._gate:
+            self._gate_lines = self._gate.conclude(session, folder, self._results)
         if not summary.complete and not session.testsfailed:
             cause = next(result.reason for result in self._results.values() if result.outcome == "not_run")
             publish_extra_case(session, "complete", "error", f"the run is incomplete. Some levels were {cause}")
