@@ -33,7 +33,8 @@ class Hall:
         self.scratch = Scratch()
         self._closing = ExitStack()
         self._closing.callback(self.scratch.close)
-        self._secrets = [*equipment.passed_env.values(), *(provider.key or "" for provider in equipment.providers)]
+        keys = [provider.key or "" for provider in equipment.providers]
+        self._secrets = [*equipment.passed_env.values(), *keys, *equipment.info.secrets]
 
     @cached_property
     def gateway(self) -> "Gateway":

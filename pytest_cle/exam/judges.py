@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from pydantic_ai.messages import ModelResponse
 
 REVIEW_SECONDS = 1800
+# They say how to reach the program and its model. The others are the user's settings, which are under test.
+_OPTIONS_A_JUDGE_KEEPS = ("program", "login", "api")
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def _by_model(hall: Hall, case: Case, name: str) -> None:
 def _by_harness(hall: Hall, case: Case) -> None:
     from cle_reviewer.mcp_server import mcp_app
 
-    program = {key: value for key, value in hall.settings.harness_option.items() if key == "program"}
+    program = {key: value for key, value in hall.settings.harness_option.items() if key in _OPTIONS_A_JUDGE_KEEPS}
     harness = BUNDLED_HARNESSES[hall.settings.harness](hall.settings.model_copy(update={"harness_option": program}))
     token, root = secrets.token_hex(20), hall.scratch.new_folder()
     server = Server(mcp_app(case.tools, token))

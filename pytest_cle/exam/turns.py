@@ -54,13 +54,39 @@ class TurnEnd(NamedTuple):
     usage: Usage
 
 
+class _Clock:
+    """The agent's own time. It leaves out pauses, and what a provider's faults have cost."""
+
+    def __init__(self, lost: Callable[[], float]) -> None:
+        self._lost = lost
+        self._banked = 0.0
+        self._since: float | None = None
+
+    @property
+    def running(self) -> bool:
+        return self._since is not None
+
+    @property
+    def seconds(self) -> float:
+        return self._banked + (0 if self._since is None else max(0, self._now() - self._since))
+
+    def start(self) -> None:
+        self._banked, self._since = self.seconds, self._now()
+
+    def stop(self) -> None:
+        self._banked, self._since = self.seconds, None
+
+    def _now(self) -> float:
+        return time.monotonic() - self._lost()
+
+
 class RunningTurn:
     def __init__(self, hall: Hall, seat: Seat, tab: Tab, records: Path, seconds: float) -> None:
         self._hall, self._seat, self._tab, self._records, self._limit = hall, seat, tab, records, seconds
         self._mounts = [Mount(seat.workspace, WORKSPACE, writable=True), Mount(seat.state, STATE, writable=True)]
         self._meter: Meter | None = None
         self._usage = Usage()
-        self._started = time.monotonic()
+        self._clock = _Clock(lambda: self._meter.waited if self._meter else 0)
         self._stopped_for_time = False
         self._went_out_by_web = False
 
@@ -73,9 +99,9 @@ class RunningTurn:
             self._transcript = stack.enter_context(Transcript(self._records, hall.mask))
             if hall.equipment.info.provider != "none":
                 self._meter = stack.enter_context(hall.gateway.turn(self._on_call, hall.ledger.may_spend))
-            self._started = time.monotonic()
+            self._clock.start()
             fault = self._hand_over(message, answer_key)
-            seconds = self._elapsed()
+            seconds = self._clock.seconds
         if self._seat.spender == "agent":
             self._tab.seconds += seconds
         if self._may_have_bypassed_gateway():
@@ -105,6 +131,9 @@ class RunningTurn:
             run=self._run,
             report_action=lambda action: self._tab.live.act(self._hall.mask(action)),
             report_usage=self._charge,
+            stop_clock=self._clock.stop,
+            start_clock=self._clock.start,
+            must_stop=self._must_stop,
             answer_key=answer_key,
         )
         try:
@@ -126,6 +155,7 @@ class RunningTurn:
         on_line: Callable[[str], object] | None = None,
         until: Callable[[], bool] | None = None,
         mounts: Sequence[Mount] = (),
+        dialogue: bool = False,
     ) -> supervise.Finished:
         hall, seat, mounts = self._hall, self._seat, [*self._mounts, *mounts]
         variables = {**seat.env, **(env or {})}
@@ -138,19 +168,15 @@ class RunningTurn:
             way_out = WayOut(hall.settings.allow_host, hall.settings.network == "open", self._on_connection)
             job = replace(job, way_out=way_out)
 
-        def read(line: str) -> None:
+        def read(line: str) -> str | None:
             self._transcript.add(line)
-            if on_line:
-                on_line(line)
+            reply = on_line(line) if on_line else None
+            return reply if dialogue and isinstance(reply, str) else None
 
         def must_stop() -> bool:
-            self._tab.tick()
-            if (until and until()) or (self._meter and self._meter.doomed):
-                return True
-            self._stopped_for_time = self._elapsed() >= self._limit
-            return self._stopped_for_time
+            return bool(until and until()) or self._must_stop()
 
-        done = supervise.run(hall.sandbox, job, stdin, must_stop, read)
+        done = supervise.run(hall.sandbox, job, stdin, must_stop, read, dialogue)
         self._transcript.add_stderr(done.stderr)
         return supervise.Finished(done.returncode, hall.mask(done.stdout), hall.mask(done.stderr))
 
@@ -165,8 +191,12 @@ class RunningTurn:
     def _on_connection(self, first_bytes: bytes) -> None:
         self._went_out_by_web |= bool(_WEB_OPENING.match(first_bytes))
 
-    def _elapsed(self) -> float:
-        return time.monotonic() - self._started - (self._meter.waited if self._meter else 0)
+    def _must_stop(self) -> bool:
+        self._tab.tick()
+        if self._meter and self._meter.doomed:
+            return True
+        self._stopped_for_time |= self._clock.running and self._clock.seconds >= self._limit
+        return self._stopped_for_time
 
     def _on_call(self, call: "Call") -> None:
         self._charge(call.usage)

@@ -27,6 +27,8 @@ class HarnessInfo:
     """Programs and files of the user's, which must be within the sandbox's sight before anything is spent."""
     never_saved: Sequence[str] = ()
     """Glob patterns in the state folder, such as a login file's name, that no checkpoint may hold."""
+    secrets: Sequence[str] = ()
+    """Values to mask in transcripts and messages."""
     reports_usage: bool = False
     """Its model calls go round the gateway, to an allowed host, and it counts them with `Turn.report_usage`."""
 
@@ -41,10 +43,12 @@ class RunInSandbox(Protocol):
         on_line: Callable[[str], object] | None = None,
         until: Callable[[], bool] | None = None,
         mounts: Sequence[Mount] = (),
+        dialogue: bool = False,
     ) -> Finished:
         """Run a program in the workspace, and end all that it started. Its output goes into the transcript.
 
-        It is stopped, with `returncode` None, when the turn must end or `until` returns True.
+        It is stopped, with `returncode` None, when the turn must end or `until` returns True. In a `dialogue`
+        its stdin stays open, and gets the text that `on_line` returns.
         """
 
 
@@ -77,6 +81,11 @@ class Turn:
     report_action: Callable[[str], None]
     """Says what the agent is doing, for the progress line."""
     report_usage: Callable[["Usage"], None]
+    stop_clock: Callable[[], None]
+    """Pauses the agent's time, for a slow start or for background learning. The harness must bound such a wait."""
+    start_clock: Callable[[], None]
+    must_stop: Callable[[], bool]
+    """Whether the turn has to end now. `run` asks this by itself; a harness that waits in other ways must ask too."""
     answer_key: AnswerKey | None = None
 
 

@@ -32,8 +32,8 @@ def require_bubblewrap():
 
 def tool(name):
     """A harness program from the project's own install, never from PATH."""
-    program = TOOLS / "node_modules/.bin" / name
-    require(program.exists(), "make tools")
+    program = TOOLS / "bin" / name
+    require(program.exists(), f"scripts/install-tools {name}")
     return program
 
 
