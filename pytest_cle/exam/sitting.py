@@ -54,9 +54,9 @@ def make_plan(equipment: Equipment, steps: Sequence[Step]) -> Plan:
     )
 
 
-def begin_run(plan: Plan, folder: RunFolder) -> None:
+def begin_run(equipment: Equipment, plan: Plan, folder: RunFolder) -> None:
     folder.claim()
-    save_initial_state(plan.settings.state_from, folder)
+    save_initial_state(plan.settings.state_from, folder, equipment.info.never_saved)
     folder.save_plan(plan)
 
 

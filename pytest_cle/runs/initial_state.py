@@ -1,5 +1,6 @@
 """The state that every stream starts from, and goes back to at a reset."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_cle.errors import SetupError
@@ -8,7 +9,7 @@ from pytest_cle.runs.folder import RunFolder, is_run_folder, read_record, write_
 from pytest_cle.settings import Settings
 
 # A copy of a login file can log its owner out, and must not lie in a run folder.
-LOGIN_FILES = ("auth.json", ".credentials.json", "*/auth.json", "*/auth-profiles.json", "shell_snapshots", ".env")
+LOGIN_FILES = ("auth.json", ".credentials.json")
 
 
 def seeds_in_state(settings: Settings) -> list[int]:
@@ -33,7 +34,7 @@ def seeds_in_state(settings: Settings) -> list[int]:
     return seeds
 
 
-def save_initial_state(source: Path | None, folder: RunFolder) -> None:
+def save_initial_state(source: Path | None, folder: RunFolder, never_saved: Sequence[str]) -> None:
     """The run keeps its own copy, so that it does not depend on the source afterwards."""
     store, initial = Store(folder), Checkpoint()
     if source and is_run_folder(source):
@@ -46,7 +47,7 @@ def save_initial_state(source: Path | None, folder: RunFolder) -> None:
                 if not store.path(entry.content).exists():
                     Store(earlier).freeze_file(entry.content, store.path(entry.content))
     elif source:
-        initial = Checkpoint(state=store.save(source, leave_out=LOGIN_FILES))
+        initial = Checkpoint(state=store.save(source, leave_out=[*LOGIN_FILES, *never_saved]))
     write_record(folder.path / INITIAL_STATE_FILE, initial)
 
 

@@ -75,7 +75,7 @@ class Controller:
                 from pytest_cle.testing.gate import Gate
 
                 self._gate = Gate(plan)
-            begin_run(plan, self._folder)
+            begin_run(self._context.equipment, plan, self._folder)
         save_summary(self._folder, {})
         terminal = self._config.pluginmanager.get_plugin("terminalreporter")
         if terminal and not self._config.option.no_header:
