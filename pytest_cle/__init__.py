@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pytest_cle.errors import Fault, SetupError
     from pytest_cle.harnesses.base import Harness, HarnessInfo, Turn
+    from pytest_cle.harnesses.builtin.memory import Memory
     from pytest_cle.sandboxes.base import Job, Mount, Sandbox
     from pytest_cle.settings import Settings
 
-__all__ = ["Fault", "Harness", "HarnessInfo", "Job", "Mount", "Sandbox", "Settings", "SetupError", "Turn"]
+__all__ = ["Fault", "Harness", "HarnessInfo", "Job", "Memory", "Mount", "Sandbox", "Settings", "SetupError", "Turn"]
 
-_HOMES = ("errors", "sandboxes.base", "harnesses.base", "settings")
+_HOMES = ("errors", "sandboxes.base", "harnesses.base", "harnesses.builtin.memory", "settings")
 
 
 def __getattr__(name: str) -> Any:

@@ -20,12 +20,13 @@ class Endpoint:
 
 
 class Server:
-    def __init__(self, app: Any) -> None:
+    def __init__(self, app: Any, port: int = 0) -> None:
         import uvicorn
 
         # Without the explicit protocol asyncio leaves Nagle's algorithm on, which delays each reply by 40 ms.
         listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-        listener.bind(("127.0.0.1", 0))
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, bool(port))
+        listener.bind(("127.0.0.1", port))
         self.port: int = listener.getsockname()[1]
         config = uvicorn.Config(
             app, log_config=None, access_log=False, ws="none", lifespan="on", timeout_graceful_shutdown=1

@@ -1,8 +1,12 @@
 """Tokens and what they cost. What is unknown stays unknown: it is never counted as zero."""
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, ConfigDict
+
+if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelResponse
 
 
 class Usage(BaseModel):
@@ -70,3 +74,12 @@ def priced(model: str, *, input: int, cache_read: int, cache_write: int, output:
         known_cost=cost or 0.0,
         cost_known=cost is not None,
     )
+
+
+def of_response(response: "ModelResponse") -> Usage:
+    """One call that pydantic-ai made, round the gateway."""
+    used = response.usage
+    cached = {"cache_read": used.cache_read_tokens, "cache_write": used.cache_write_tokens}
+    uncached = used.input_tokens - sum(cached.values())
+    usage = priced(response.model_name or "", input=uncached, output=used.output_tokens, **cached)
+    return usage if usage.known_tokens else usage + UNKNOWN

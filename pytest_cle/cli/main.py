@@ -22,10 +22,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name in words[:1] if words[:1] and words[0] in names else names:
         module = importlib.import_module(f"{commands.__name__}.{name}")
         summary = (module.__doc__ or "").partition("\n")[0]
-        subparser = subparsers.add_parser(name, help=summary, description=module.__doc__)
+        subparser = subparsers.add_parser(name, help=summary, description=module.__doc__, allow_abbrev=False)
         module.add_arguments(subparser)
         subparser.set_defaults(run=module.run)
-    arguments = parser.parse_args(words or ["--help"])
+    arguments, others = parser.parse_known_args(words or ["--help"])
+    if hasattr(arguments, "for_pytest"):
+        arguments.for_pytest = others
+    elif others:
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
     try:
         status = int(arguments.run(arguments) or 0)
         sys.stdout.flush()

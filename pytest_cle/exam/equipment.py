@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from cle_services import App
 
 CONTROLS = ("reference", "idle")
-_SANDBOXES: dict[str, Callable[[Settings], Sandbox]] = {
+BUNDLED_SANDBOXES: dict[str, Callable[[Settings], Sandbox]] = {
     "bubblewrap": lambda _: Bubblewrap(),
     "local": lambda _: Local(),
 }
@@ -95,7 +95,7 @@ def _providers(info: HarnessInfo, settings: Settings) -> list[Provider]:
 
 def _sandbox(settings: Settings, extensions: Extensions) -> tuple[str, Sandbox]:
     name = "bubblewrap" if settings.sandbox == "auto" else settings.sandbox
-    sandbox = _build("sandbox", name, _SANDBOXES, extensions.sandboxes, settings)
+    sandbox = _build("sandbox", name, BUNDLED_SANDBOXES, extensions.sandboxes, settings)
     try:
         sandbox.check()
     except SetupError as error:

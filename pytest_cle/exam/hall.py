@@ -33,6 +33,7 @@ class Hall:
         self.scratch = Scratch()
         self._closing = ExitStack()
         self._closing.callback(self.scratch.close)
+        self._closing.callback(getattr(equipment.harness, "close", lambda: None))
         keys = [provider.key or "" for provider in equipment.providers]
         self._secrets = [*equipment.passed_env.values(), *keys, *equipment.info.secrets]
 

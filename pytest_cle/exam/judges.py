@@ -18,7 +18,7 @@ from pytest_cle.files import fresh_folder, remove
 from pytest_cle.harnesses import BUNDLED_HARNESSES, JUDGING_HARNESSES
 from pytest_cle.ladder.model import Level
 from pytest_cle.serving import Endpoint, Server
-from pytest_cle.usage import UNKNOWN, priced
+from pytest_cle.usage import of_response
 
 if TYPE_CHECKING:
     from pydantic_ai.messages import ModelResponse
@@ -92,11 +92,7 @@ def _by_model(hall: Hall, case: Case, name: str) -> None:
     from cle_reviewer import model_loop
 
     def on_response(response: "ModelResponse") -> None:
-        used = response.usage
-        cached = {"cache_read": used.cache_read_tokens, "cache_write": used.cache_write_tokens}
-        uncached = used.input_tokens - sum(cached.values())
-        usage = priced(response.model_name or name, input=uncached, output=used.output_tokens, **cached)
-        case.tab.charge("reviewer", usage if usage.known_tokens else usage + UNKNOWN)
+        case.tab.charge("reviewer", of_response(response))
         case.tab.tick()
         if not hall.ledger.may_spend():
             raise CostLimitReached

@@ -28,7 +28,7 @@ def make_plan(equipment: Equipment, steps: Sequence[Step]) -> Plan:
         harness_version=equipment.info.version,
         carries_over=equipment.info.carries_over,
         sandbox=equipment.sandbox_name,
-        isolated=equipment.sandbox.isolated,
+        isolated=equipment.sandbox.isolated and not equipment.info.outside_sandbox,
         reviewer=choose_reviewer(equipment, levels),
         judged_items=sum(item.check is None for level in levels for item in level.items),
     )

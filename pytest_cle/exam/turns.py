@@ -18,7 +18,7 @@ from pytest_cle.runs.folder import append_line
 from pytest_cle.runs.spending import Spender
 from pytest_cle.runs.transcript import Transcript
 from pytest_cle.sandboxes import supervise
-from pytest_cle.sandboxes.base import Mount, WayOut
+from pytest_cle.sandboxes.base import Job, Mount, WayOut
 from pytest_cle.serving import Endpoint
 from pytest_cle.usage import UNKNOWN, Usage
 
@@ -88,6 +88,9 @@ class RunningTurn:
         self._usage = Usage()
         self._clock = _Clock(lambda: self._meter.waited if self._meter else 0)
         self._stopped_for_time = False
+        self._out_of_money = False
+        self._handed_back = False
+        self._programs: list[Job] = []
         self._went_out_by_web = False
 
     def take(self, message: str, answer_key: AnswerKey | None = None) -> TurnEnd:
@@ -108,6 +111,8 @@ class RunningTurn:
             self._charge(UNKNOWN)
         if self._meter:
             self._meter.settle(self._stopped_for_time)
+        if self._out_of_money:
+            raise CostLimitReached
         if self._stopped_for_time:
             return TurnEnd("time", seconds, self._usage)
         if self._meter and self._meter.overflowed and (fault is None or fault.blame == "harness"):
@@ -124,11 +129,13 @@ class RunningTurn:
             memo=seat.memo,
             workspace=workspace,
             state=state,
+            workspace_on_host=seat.workspace,
             state_on_host=seat.state,
             state_id=seat.state_id,
             gateway=self._meter.endpoint if self._meter else None,
             mcp_servers=seat.mcp_servers,
             run=self._run,
+            log=self._transcript.add,
             report_action=lambda action: self._tab.live.act(self._hall.mask(action)),
             report_usage=self._charge,
             stop_clock=self._clock.stop,
@@ -144,6 +151,11 @@ class RunningTurn:
             return fault
         except Exception:
             return Fault("harness", traceback.format_exc(limit=-5))
+        finally:
+            # A program that the harness left running in another thread must end before the work is frozen.
+            self._handed_back = True
+            while self._programs:
+                time.sleep(0.01)
         return None
 
     def _run(
@@ -155,9 +167,9 @@ class RunningTurn:
         on_line: Callable[[str], object] | None = None,
         until: Callable[[], bool] | None = None,
         mounts: Sequence[Mount] = (),
-        dialogue: bool = False,
+        with_state: bool = True,
     ) -> supervise.Finished:
-        hall, seat, mounts = self._hall, self._seat, [*self._mounts, *mounts]
+        hall, seat, mounts = self._hall, self._seat, [*self._mounts[: 1 + with_state], *mounts]
         variables = {**seat.env, **(env or {})}
         if seat.commands:
             mounts.append(Mount(seat.commands, "/cle/bin"))
@@ -168,16 +180,20 @@ class RunningTurn:
             way_out = WayOut(hall.settings.allow_host, hall.settings.network == "open", self._on_connection)
             job = replace(job, way_out=way_out)
 
-        def read(line: str) -> str | None:
+        def read(line: str) -> None:
             self._transcript.add(line)
-            reply = on_line(line) if on_line else None
-            return reply if dialogue and isinstance(reply, str) else None
+            if on_line:
+                on_line(line)
 
         def must_stop() -> bool:
-            return bool(until and until()) or self._must_stop()
+            return self._handed_back or bool(until and until()) or self._must_stop()
 
-        done = supervise.run(hall.sandbox, job, stdin, must_stop, read, dialogue)
-        self._transcript.add_stderr(done.stderr)
+        self._programs.append(job)
+        try:
+            done = supervise.run(hall.sandbox, job, stdin, must_stop, read)
+            self._transcript.add_stderr(done.stderr)
+        finally:
+            self._programs.remove(job)
         return supervise.Finished(done.returncode, hall.mask(done.stdout), hall.mask(done.stderr))
 
     def _may_have_bypassed_gateway(self) -> bool:
@@ -193,7 +209,8 @@ class RunningTurn:
 
     def _must_stop(self) -> bool:
         self._tab.tick()
-        if self._meter and self._meter.doomed:
+        self._out_of_money |= self._hall.equipment.info.reports_usage and not self._hall.ledger.may_spend()
+        if self._out_of_money or (self._meter and self._meter.doomed):
             return True
         self._stopped_for_time |= self._clock.running and self._clock.seconds >= self._limit
         return self._stopped_for_time

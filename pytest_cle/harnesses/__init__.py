@@ -16,11 +16,11 @@ def _loaded_when_used(module: str, name: str) -> Callable[[Settings], Harness]:
 
 
 BUNDLED_HARNESSES = {
-    "builtin": _loaded_when_used("builtin", "Builtin"),
+    "builtin": _loaded_when_used("builtin.agent", "Builtin"),
     "claude-code": _loaded_when_used("claude_code", "ClaudeCode"),
     "codex": _loaded_when_used("codex", "Codex"),
     "command": _loaded_when_used("command", "Command"),
-    "external": _loaded_when_used("external", "External"),
+    "external": _loaded_when_used("external.harness", "External"),
     "hermes": _loaded_when_used("hermes", "Hermes"),
     "idle": _loaded_when_used("idle", "Idle"),
     "openclaw": _loaded_when_used("openclaw", "OpenClaw"),

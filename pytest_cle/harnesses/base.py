@@ -27,6 +27,8 @@ class HarnessInfo:
     """Programs and files of the user's, which must be within the sandbox's sight before anything is spent."""
     never_saved: Sequence[str] = ()
     """Glob patterns in the state folder, such as a login file's name, that no checkpoint may hold."""
+    outside_sandbox: bool = False
+    """The agent itself is not confined, so results are marked as not isolated."""
     secrets: Sequence[str] = ()
     """Values to mask in transcripts and messages."""
     reports_usage: bool = False
@@ -43,12 +45,11 @@ class RunInSandbox(Protocol):
         on_line: Callable[[str], object] | None = None,
         until: Callable[[], bool] | None = None,
         mounts: Sequence[Mount] = (),
-        dialogue: bool = False,
+        with_state: bool = True,
     ) -> Finished:
         """Run a program in the workspace, and end all that it started. Its output goes into the transcript.
 
-        It is stopped, with `returncode` None, when the turn must end or `until` returns True. In a `dialogue`
-        its stdin stays open, and gets the text that `on_line` returns.
+        It is stopped, with `returncode` None, when the turn must end or `until` returns True.
         """
 
 
@@ -72,12 +73,16 @@ class Turn:
     workspace: str
     state: str
     """With `workspace`, a path inside the sandbox."""
+    workspace_on_host: Path
     state_on_host: Path
+    """The agent writes to both, so follow no link in them."""
     state_id: str
     gateway: Endpoint | None
     mcp_servers: Mapping[str, Endpoint]
     """Streamable HTTP servers by name, each at its `url` + /mcp, with its `token` as the bearer."""
     run: RunInSandbox
+    log: Callable[[str], None]
+    """Adds a line to the transcript."""
     report_action: Callable[[str], None]
     """Says what the agent is doing, for the progress line."""
     report_usage: Callable[["Usage"], None]
@@ -94,4 +99,7 @@ class Harness(Protocol):
         """Called before any spending. Raise SetupError, with the fix, if something is missing."""
 
     def take_turn(self, turn: Turn) -> None:
-        """Give the message to the agent, and return when it has finished. Raise Fault if the harness broke."""
+        """Give the message to the agent, and return when it has finished. Raise Fault if the harness broke.
+
+        A harness may also have `close()`, which is called after its last turn.
+        """

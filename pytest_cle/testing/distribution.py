@@ -33,6 +33,8 @@ class Distribution:
             return None
         if session.config.getoption("dist") == "each":
             raise pytest.UsageError("--dist each would pay for every level once a worker. Use --cle-repeats.")
+        if self._context.settings.harness == "external":
+            raise pytest.UsageError("--cle-harness external serves one player, a turn at a time. Leave out -n.")
         self._session = session
         session.perform_collect()
         return True

@@ -1,0 +1,1 @@
+"""The exam's own API, for a person or an agent that runs elsewhere."""
