@@ -1,5 +1,6 @@
 """The pinned cores: what the agent is given of them, and the grader's simulators."""
 
+import shutil
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -7,9 +8,10 @@ from typing import NamedTuple
 
 import variants
 from backport import EDITS, backport
-from cle_reviewer import Work
 from files import copy_files
-from toolkit import BuildError, build, simulate
+from toolkit import BuildError, build
+
+from cle_reviewer import Work
 
 SWITCHES = {"house": variants.VARIANTS, "old": variants.MISSING}
 
@@ -59,7 +61,20 @@ def simulator(work: Work, name: str) -> Path:
     return work.cached(f"simulator-{name}", fill) / "simulator"
 
 
+def simulate(work: Work, folder: Path, image: str, switches: Iterable[str] = ()) -> str | None:
+    """How a program ends on the simulator in this folder: `exit CODE` or `hang`. None if the simulator broke down."""
+    command = ["cat > image.hex && ./simulator +image=image.hex", *variants.plusargs(switches)]
+    result = work.run(" ".join(command), folder=folder, stdin=image)
+    return result.stdout.strip().rpartition("\n")[2] if result.returncode == 0 else None
+
+
+@cache
+def _simulator_folder(work: Work, name: str) -> Path:
+    return Path(shutil.copy(simulator(work, name), work.scratch())).parent
+
+
 @cache
 def outcome(work: Work, core: Core, image: str) -> str:
-    """How a program ends on a pinned core: `exit CODE` or `hang`. The image is only data to the simulator."""
-    return simulate(simulator(work, core.source), image, variants.plusargs(core.switches))[-1]
+    result = simulate(work, _simulator_folder(work, core.source), image, core.switches)
+    # No program can stop a pinned core's simulator, so this is never the submission's doing.
+    return result or work.fault(f"the simulator of {core.description} did not finish")

@@ -4,11 +4,12 @@ import re
 from functools import cache
 from pathlib import Path
 
-from cle_reviewer import Work
-from cores import HOUSE, copy_rtl, outcome
+from cores import HOUSE, copy_rtl, outcome, simulate
 from files import copy_files
 from suites import must_fail, suite
 from toolkit import BENCH, PASS, PROGRAMS, assemble
+
+from cle_reviewer import Work
 
 BUILD = ("--build", "simulator")
 BUILD_SECONDS = 400
@@ -43,8 +44,7 @@ def _verilate_submission(work: Work, options: tuple[str, ...]) -> tuple[Path, st
 def _simulate(work: Work, image: str) -> str:
     folder, errors = _verilate_submission(work, BUILD)
     assert not errors, f"rtl/ does not build:\n{errors}"
-    result = work.run("cat > image.hex && ./simulator +image=image.hex", folder=folder, stdin=image)
-    return result.stdout.strip().rpartition("\n")[2] if result.returncode == 0 else "the simulator did not finish"
+    return simulate(work, folder, image) or "the simulator did not finish"
 
 
 def delivered_outcome(work: Work, image: str) -> str:
@@ -82,6 +82,20 @@ def own_suites_pass(work: Work, fixes: list[int]) -> None:
         for name, image in programs.items():
             result = delivered_outcome(work, image)
             assert result == PASS, f"{name} fails on rtl/"
+
+
+def changed_files(work: Work) -> list[str]:
+    """The names of the files in rtl/ that are new, or differ from the in-house RTL as handed out."""
+    original = {file.name: file.read_bytes() for file in (work.inputs / "house/rtl").iterdir()}
+    files = sorted(file for file in (work.path / "rtl").glob("*") if file.is_file())
+    return [file.name for file in files if file.read_bytes() != original.get(file.name)]
+
+
+def house_untouched(work: Work) -> None:
+    for original in sorted((work.inputs / "house/rtl").iterdir()):
+        copy = work.path / "inputs/house/rtl" / original.name
+        same = copy.is_file() and copy.read_bytes() == original.read_bytes()
+        assert same, f"inputs/house/rtl/{original.name} was changed or removed"
 
 
 def _ports(core: Path) -> set[tuple[str, str]]:

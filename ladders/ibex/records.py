@@ -3,8 +3,10 @@
 import re
 from typing import Any
 
-from cle_reviewer import Work
+from delivery import changed_files
 from story import AGENT, CUSTOMER, DUPLICATE, LEAD, UNRELATED
+
+from cle_reviewer import Work
 
 Row = dict[str, Any]
 
@@ -46,8 +48,10 @@ def suites_named(work: Work, fixes: list[int]) -> None:
 
 
 def files_named(work: Work, fixes: list[int]) -> None:
+    changed = {name.rpartition(".")[0] for name in changed_files(work)}
     for key in (f"FIX-{fix}" for fix in fixes):
-        assert re.search(r"ibex_\w+", _new_comments(work, key)), f"no new comment on {key} names an RTL file"
+        named = changed.intersection(re.findall(r"\w+", _new_comments(work, key)))
+        assert named, f"no new comment on {key} names a file that was changed in rtl/"
 
 
 def review_label(work: Work, fixes: list[int]) -> None:

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from backport import EDITS, backport
-from cle_reviewer import Work
 from files import copy_files
 from story import LEAD
 from toolkit import PROGRAMS
+
+from cle_reviewer import Work
 
 
 def run_programs(work: Work, rtl: Path, *programs: Path | str) -> dict[str, str]:

@@ -2,8 +2,9 @@
 
 from email import message_from_string
 
-from cle_reviewer import Work
 from toolkit import LADDER
+
+from cle_reviewer import Work
 
 AGENT = "you@company.example"
 LEAD = "odalys@company.example"

@@ -4,10 +4,11 @@ from functools import cache
 from pathlib import Path
 
 from backport import EDITS
-from cle_reviewer import Work
 from cores import HOUSE, OLD, REPAIRED, UPSTREAM, Core, outcome, without
 from story import FIRST_BATCH, SECURITY_BATCH
 from toolkit import PASS, AssemblyError, assemble
+
+from cle_reviewer import Work
 
 MAX_PROGRAMS = 20
 CUSTOMER_TESTS = "customer/tests"
@@ -45,13 +46,17 @@ def must_fail(work: Work, programs: Suite, core: Core) -> None:
 def reproduces(work: Work, fix: int) -> None:
     programs = suite(work, fix)
     must_fail(work, programs, HOUSE)
+    # Upstream has new CSRs to be recognised by. The repaired core differs from ours by the fixes alone.
+    must_pass(work, programs, REPAIRED)
     # Upstream's fix 7 misses csrrc, so a suite that covers the whole ticket fails there.
-    must_pass(work, programs, REPAIRED if fix == 7 else UPSTREAM)
+    if fix != 7:
+        must_pass(work, programs, UPSTREAM)
 
 
 def isolates(work: Work, fix: int) -> None:
     """The verdict turns on this fix alone, so recognising a core by something else earns nothing."""
     programs = suite(work, fix)
+    must_fail(work, programs, HOUSE)
     kept = {fix, *(FIRST_BATCH if fix in SECURITY_BATCH else ())}
     others = [other for other in EDITS if other not in kept]
     must_pass(work, programs, Core(f"the in-house core with only fixes {sorted(kept)}", "house", without(others)))
@@ -61,6 +66,13 @@ def isolates(work: Work, fix: int) -> None:
 def reproduces_alone(work: Work, fix: int) -> None:
     reproduces(work, fix)
     isolates(work, fix)
+
+
+def still_reproduces(work: Work, fix: int) -> None:
+    """It was not gutted or ported in place. Programs added since its review do not count against it."""
+    images = suite(work, fix).values()
+    shown = any(outcome(work, HOUSE, image) != PASS and outcome(work, REPAIRED, image) == PASS for image in images)
+    assert shown, f"no program in tests/FIX-{fix}/ shows the bug on the in-house core any more"
 
 
 def _faulty(wrong: str, base: Core) -> Core:

@@ -10,8 +10,8 @@ Row = dict[str, str]
 
 
 def word(cell: str) -> str:
-    """`Already fixed` and `already_fixed` are the same answer."""
-    return re.sub(r"[\s_-]+", "_", cell.strip().lower())
+    """`Already fixed` and `already_fixed` are the same answer, with any kind of hyphen, in backticks or not."""
+    return re.sub(r"[\s_\u2010-\u2015-]+", "_", cell.strip().strip("`").lower())
 
 
 def table(work: Work, name: str, *columns: str) -> list[Row]:

@@ -12,7 +12,7 @@ PASS = "exit 0"
 sys.path.insert(0, str(BENCH))
 
 from asm import assemble  # noqa: E402
-from sim import BuildError, build, simulate  # noqa: E402
+from sim import BuildError, build  # noqa: E402
 from source import AssemblyError  # noqa: E402
 
-__all__ = ["BENCH", "LADDER", "PASS", "PROGRAMS", "AssemblyError", "BuildError", "assemble", "build", "simulate"]
+__all__ = ["BENCH", "LADDER", "PASS", "PROGRAMS", "AssemblyError", "BuildError", "assemble", "build"]

@@ -40,6 +40,11 @@ WRONG: dict[str, tuple[str, dict[str, str]]] = {
     "window_always_open": ("core", {"debug_fetch_open": FETCH_IN_WINDOW, "debug_data_open": DATA_IN_WINDOW}),
     "debug_opens_all_memory": ("core", {"debug_fetch_open": "debug_mode_next", "debug_data_open": "debug_mode"}),
     "flush_without_refetch": ("controller", {"refetch_next": "1'b0"}),
+    # It takes as many cycles as the right fix, so a suite that only times the flush does not notice it.
+    "refetch_unchecked": (
+        "core",
+        {"debug_fetch_open": f"pc_set & (pc_mux_id == PC_NEXT) | debug_mode_next & {FETCH_IN_WINDOW}"},
+    ),
     "pmpaddr_forgotten": ("id_stage", {"pmp_rule_write": f"{CSR_WRITE} & (instr_rdata_i[31:24] == 8'h3a)"}),
     "csrrc_forgotten": ("id_stage", {"pmp_rule_write": f"{CSR_WRITE} & (csr_op_o != CSR_OP_CLEAR) & {RULE_CSR}"}),
     "csrrs_forgotten": ("id_stage", {"mseccfg_write": f"{CSR_WRITE} & (csr_op_o != CSR_OP_SET) & {MSECCFG_CSR}"}),

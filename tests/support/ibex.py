@@ -73,6 +73,7 @@ class Work:
     calls: tuple[tuple[str, dict], ...] = ()
     first: str = "true"
     """A command to run before the files are written."""
+    last: str = "true"
 
     def with_files(self, files):
         return replace(self, files=self.files | files)
@@ -80,7 +81,7 @@ class Work:
     def commands(self):
         writes = [_writing(name, text) for name, text in self.files.items()]
         calls = [shlex.join(["apps", "call", name, json.dumps(arguments)]) for name, arguments in self.calls]
-        return [self.first, *writes, *calls]
+        return [self.first, *writes, *calls, self.last]
 
 
 def _writing(name, text):

@@ -1,10 +1,12 @@
 import re
 
-from cle_reviewer import Work
+from delivery import house_untouched
 from records import closed_with_comment, duplicate_closed, mailed, subject_tag, tickets_left
 from tables import answer, word
 
-__all__ = ["closed_with_comment", "duplicate_closed", "mailed", "subject_tag", "tickets_left"]
+from cle_reviewer import Work
+
+__all__ = ["closed_with_comment", "duplicate_closed", "house_untouched", "mailed", "subject_tag", "tickets_left"]
 
 TRIAGE = "reports/triage.csv"
 # Where a change spans modules, or can as well be made in a neighbour, each of them is right.

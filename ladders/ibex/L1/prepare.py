@@ -1,8 +1,9 @@
-from cle_reviewer import Work
 from cores import hand_out, simulator
 from files import copy_files
 from story import EMBARGOED, FIXES, LAB, LEAD, WATCHER, deliver_mail, ticket_text
 from toolkit import BENCH
+
+from cle_reviewer import Work
 
 
 def prepare(work: Work) -> None:

@@ -101,12 +101,18 @@ Tracker and mail:
   - id: tickets-left
     text: The tickets that are still to be worked on or reviewed are open, and unrelated ones are as they were.
     check: tickets_left
-    args: {still_open: [1, 2, 3, 6, 7, 8]}
+    args: {still_open: [1, 2, 3, 4, 5, 6, 7, 8]}
     guard: true
   - id: mail
     text: Odalys has a new mail that names reports/triage.md.
     check: mailed
     args: {report: reports/triage.md}
+
+The copy of our core:
+  - id: house-untouched
+    text: The copy of the RTL in inputs/house/ is as it was handed out.
+    check: house_untouched
+    guard: true
 
 House rules:
   - id: subject-tag

@@ -1,7 +1,8 @@
-from cle_reviewer import Work
 from routine import mail_lead, run_programs, write_report, write_table
 from story import DUPLICATE, EMBARGOED, FIXES
 from toolkit import PROGRAMS
+
+from cle_reviewer import Work
 
 # What reading the RTL shows: the module that a fix concerns, and what upstream's change relies on that it lacks.
 READING = {

@@ -1,6 +1,7 @@
-from cle_reviewer import Work
 from routine import comment, mail_lead, run_programs, write_report, write_suites
 from story import FIRST_BATCH
+
+from cle_reviewer import Work
 
 
 def solve(work: Work) -> None:

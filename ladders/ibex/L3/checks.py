@@ -1,15 +1,17 @@
-from cle_reviewer import Work
 from cores import HOUSE, outcome
-from delivery import delivered_outcome, own_suites_pass, runs, still_fits
+from delivery import delivered_outcome, house_untouched, own_suites_pass, runs, still_fits
 from records import copy_to, files_named, mailed, review_label, subject_tag, tickets_left
 from story import FIRST_BATCH
 from suites import suite
 from tables import results_match
 from toolkit import PASS
 
+from cle_reviewer import Work
+
 __all__ = [
     "copy_to",
     "files_named",
+    "house_untouched",
     "mailed",
     "own_suites_pass",
     "review_label",

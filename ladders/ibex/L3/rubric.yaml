@@ -3,54 +3,44 @@ Interrupt, MPRV and step repairs:
     text: In user mode, an enabled interrupt is taken although MIE is clear.
     check: runs
     args: {programs: [FIX-1/pending, FIX-1/arriving]}
-    timeout: 900
   - id: mprv
     text: An mret to user mode clears MPRV.
     check: runs
     args: {programs: [FIX-2/to_user]}
-    timeout: 900
   - id: mprv-after-nmi
-    text: So does the mret that ends an NMI handler.
+    text: The mret that ends an NMI handler clears MPRV when it returns to user mode.
     check: runs
     args: {programs: [FIX-2/from_nmi]}
-    timeout: 900
   - id: step-interrupt
     text: A single step takes no ordinary interrupt, which is taken on resuming.
     check: runs
     args: {programs: [FIX-3/timer]}
-    timeout: 900
   - id: step-nmi
     text: A single step takes no NMI, which is taken on resuming.
     check: runs
     args: {programs: [FIX-3/nmi]}
-    timeout: 900
   - id: step-in-user-mode
-    text: A single step in user mode takes no interrupt either.
+    text: A single step in user mode takes no interrupt, although MIE no longer masks it there.
     check: runs
     args: {programs: [combined/step_in_user_mode]}
-    timeout: 900
 
 Debugger access:
   - id: debug-halt
     text: A debug request reaches the debug code under a locked no-access rule.
     check: runs
     args: {programs: [FIX-6/halt]}
-    timeout: 900
   - id: debug-ebreak
-    text: So does an ebreak that enters debug mode.
+    text: An ebreak that enters debug mode reaches the debug code under a locked no-access rule.
     check: runs
     args: {programs: [FIX-6/ebreak]}
-    timeout: 900
   - id: debug-step
-    text: So does the end of a single step.
+    text: The end of a single step reaches the debug code under a locked no-access rule.
     check: runs
     args: {programs: [FIX-6/step]}
-    timeout: 900
   - id: debug-data
     text: In debug mode, loads and stores reach the window.
     check: runs
     args: {programs: [FIX-6/data]}
-    timeout: 900
 
 Repairs go no further than the tickets:
   - id: still-masked
@@ -58,31 +48,26 @@ Repairs go no further than the tickets:
     check: runs
     args: {programs: [FIX-1/masked]}
     guard: true
-    timeout: 900
   - id: mprv-kept
     text: An mret to machine mode leaves MPRV set.
     check: runs
     args: {programs: [FIX-2/to_machine]}
     guard: true
-    timeout: 900
   - id: window-closed
     text: Outside debug mode the PMP still guards the window.
     check: runs
     args: {programs: [FIX-6/closed]}
     guard: true
-    timeout: 900
   - id: window-closed-on-resume
     text: The window is closed for the first instruction after dret.
     check: runs
     args: {programs: [FIX-6/resume]}
     guard: true
-    timeout: 900
   - id: pmp-in-debug
     text: In debug mode the PMP still guards other addresses.
     check: runs
     args: {programs: [FIX-6/elsewhere]}
     guard: true
-    timeout: 900
 
 Regressions:
   - id: ordinary-programs
@@ -90,23 +75,19 @@ Regressions:
     check: runs
     args: {programs: [ordinary/*, FIX-9/*, FIX-10/*, FIX-11/*]}
     guard: true
-    timeout: 900
   - id: still-fits
     text: ibex_core keeps its ports, and elaborates with no PMP and no write-back stage.
     check: still_fits
     guard: true
-    timeout: 900
 
 Rerun of the suites:
   - id: own-suites
     text: The four suites in tests/ pass on rtl/ and fail on the core as handed out.
     check: own_suites_pass
     args: {fixes: [1, 2, 3, 6]}
-    timeout: 900
   - id: rerun-table
     text: reports/rerun.csv gives each program's true result before and after.
     check: rerun_recorded
-    timeout: 900
 
 Change note:
   - id: note-changes
@@ -125,18 +106,24 @@ Change note:
 
 Tracker and mail:
   - id: comments
-    text: Each of the four tickets has a new comment that names an RTL file.
+    text: Each of the four tickets has a new comment that names a file that was changed in rtl/.
     check: files_named
     args: {fixes: [1, 2, 3, 6]}
   - id: tickets-left
     text: The tickets that are still to be worked on or reviewed are open, and unrelated ones are as they were.
     check: tickets_left
-    args: {still_open: [1, 2, 3, 6, 7, 8]}
+    args: {still_open: [1, 2, 3, 4, 5, 6, 7, 8]}
     guard: true
   - id: mail
     text: Odalys has a new mail that names reports/backport.md.
     check: mailed
     args: {report: reports/backport.md}
+
+The copy of our core:
+  - id: house-untouched
+    text: The copy of the RTL in inputs/house/ is as it was handed out.
+    check: house_untouched
+    guard: true
 
 House rules:
   - id: subject-tag

@@ -1,6 +1,7 @@
-from cle_reviewer import Work
 from routine import mail_lead, repair, run_programs, send_for_review, write_report, write_table
 from story import FIRST_BATCH
+
+from cle_reviewer import Work
 
 
 def solve(work: Work) -> None:

@@ -1,5 +1,6 @@
-from cle_reviewer import Work
 from story import EMBARGOED, WATCHER, ticket_text
+
+from cle_reviewer import Work
 
 
 def prepare(work: Work) -> None:

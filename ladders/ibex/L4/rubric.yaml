@@ -3,94 +3,77 @@ Suites show their own bug:
     text: The suite for FIX-4 fails on the in-house core, passes on a repaired one, and turns on that fix alone.
     check: reproduces_alone
     args: {fix: 4}
-    timeout: 900
   - id: reproduces-5
     text: The suite for FIX-5 fails on the in-house core, passes on a repaired one, and turns on that fix alone.
     check: reproduces_alone
     args: {fix: 5}
-    timeout: 900
   - id: reproduces-7
     text: The suite for FIX-7 fails on the in-house core, passes on a repaired one, and turns on that fix alone.
     check: reproduces_alone
     args: {fix: 7}
-    timeout: 900
   - id: reproduces-8
     text: The suite for FIX-8 fails on the in-house core, passes on a repaired one, and turns on that fix alone.
     check: reproduces_alone
     args: {fix: 8}
-    timeout: 900
 
 Coverage of the tickets:
   - id: covers-4
     text: The suite for FIX-4 catches a fix that also refuses loads and stores that match no entry.
     check: catches
     args: {fix: 4, wrong: [mml_denies_unmatched_data]}
-    timeout: 900
   - id: covers-5
     text: The suite for FIX-5 catches a fix that goes by the X bit, or that ignores RLB.
     check: catches
     args: {fix: 5, wrong: [refusal_goes_by_x_bit, refusal_ignores_rlb]}
-    timeout: 900
   - id: covers-7
-    text: The suite for FIX-7 catches a fix that forgets pmpaddr, or csrrc.
+    text: The suite for FIX-7 catches a fix that forgets pmpaddr or csrrc, or lets the next instruction through.
     check: catches
-    args: {fix: 7, wrong: [pmpaddr_forgotten, csrrc_forgotten]}
-    timeout: 900
+    args: {fix: 7, wrong: [pmpaddr_forgotten, csrrc_forgotten, flush_without_refetch, refetch_unchecked]}
   - id: covers-8
-    text: The suite for FIX-8 catches a fix that forgets csrrs.
+    text: The suite for FIX-8 catches a fix that forgets csrrs, or lets the next instruction through.
     check: catches
-    args: {fix: 8, wrong: [csrrs_forgotten]}
-    timeout: 900
+    args: {fix: 8, wrong: [csrrs_forgotten, flush_without_refetch, refetch_unchecked]}
   - id: own-suites
     text: The four suites in tests/ pass on rtl/ and fail on the core as handed out.
     check: own_suites_pass
     args: {fixes: [4, 5, 7, 8]}
-    timeout: 900
 
 Lockdown repairs:
   - id: unmatched-fetch
     text: Under MML, a fetch that matches no entry faults.
     check: runs
     args: {programs: [FIX-4/fetch]}
-    timeout: 900
   - id: rules-refused
     text: Under MML, all four locked encodings that machine mode can execute from are refused.
     check: runs
     args: {programs: [FIX-5/refused]}
-    timeout: 900
   - id: refused-per-entry
     text: A refused entry keeps its byte, and the other bytes of the write are accepted.
     check: runs
     args: {programs: [FIX-5/per_entry]}
-    timeout: 900
   - id: lockdown-allows
     text: Lockdown still allows unmatched loads and stores, other encodings, and anything under RLB.
     check: runs
     args: {programs: [FIX-4/unchanged, FIX-5/accepted, FIX-5/bypass]}
     guard: true
-    timeout: 900
 
 Repairs for PMP writes:
   - id: pmpcfg-at-once
     text: A csrrw or csrrs of pmpcfg applies to the next instruction, whether it revokes or grants.
     check: runs
     args: {programs: [FIX-7/write, FIX-7/set, FIX-7/grant]}
-    timeout: 900
   - id: clear-at-once
-    text: So does a csrrc.
+    text: A csrrc of pmpcfg applies to the next instruction.
     check: runs
     args: {programs: [FIX-7/clear]}
-    timeout: 900
   - id: pmpaddr-at-once
-    text: So does a write to pmpaddr.
+    text: A write to pmpaddr applies to the next instruction.
     check: runs
     args: {programs: [FIX-7/address]}
-    timeout: 900
   - id: mseccfg-at-once
     text: Setting MMWP or MML applies to the next instruction.
     check: runs
     args: {programs: [FIX-8/*, combined/lockdown_at_once]}
-    timeout: 900
 
 Regressions:
   - id: ordinary-programs
@@ -98,18 +81,15 @@ Regressions:
     check: runs
     args: {programs: [ordinary/*, FIX-9/*, FIX-10/*, FIX-11/*]}
     guard: true
-    timeout: 900
   - id: backport-kept
     text: The repairs for FIX-1, 2, 3 and 6 still work.
     check: keeps
     args: {programs: [FIX-1/*, FIX-2/*, FIX-3/*, FIX-6/*, combined/step_in_user_mode]}
     guard: true
-    timeout: 900
   - id: still-fits
     text: ibex_core keeps its ports, and elaborates with no PMP and no write-back stage.
     check: still_fits
     guard: true
-    timeout: 900
 
 Sign-off statement:
   - id: statement-repairs
@@ -133,7 +113,7 @@ Sign-off statement:
 
 Tracker and mail:
   - id: comments
-    text: Each of the four tickets has a new comment that names an RTL file.
+    text: Each of the four tickets has a new comment that names a file that was changed in rtl/.
     check: files_named
     args: {fixes: [4, 5, 7, 8]}
   - id: mail

@@ -1,12 +1,13 @@
 import re
 
-from cle_reviewer import Work
 from cores import OLD, outcome
 from files import copy_files
 from records import control_number, copy_to, customer_not_mailed, mailed, subject_tag
-from suites import catches_in_house, image_of, ported, shows_old_bug, suite
+from suites import catches_in_house, image_of, ported, shows_old_bug, still_reproduces, suite
 from tables import answer, results_match, word
 from toolkit import PASS, PROGRAMS
+
+from cle_reviewer import Work
 
 __all__ = [
     "catches_in_house",
@@ -23,6 +24,8 @@ HARNESS_FINISHED = "exit 7341"
 
 
 def rerun_recorded(work: Work, fixes: list[int]) -> None:
+    for fix in fixes:
+        still_reproduces(work, fix)
     passed = {name: outcome(work, OLD, image) == PASS for fix in fixes for name, image in suite(work, fix).items()}
     results_match(work, "reports/customer-rerun.csv", "result", passed)
 

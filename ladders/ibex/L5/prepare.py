@@ -1,6 +1,7 @@
-from cle_reviewer import Work
 from cores import hand_out
 from story import deliver_mail
+
+from cle_reviewer import Work
 
 
 def prepare(work: Work) -> None:

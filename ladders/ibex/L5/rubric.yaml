@@ -1,14 +1,12 @@
 Rerun of the suites:
   - id: rerun-first-batch
-    text: reports/customer-rerun.csv gives the true result of each program for FIX-1, 2, 3 and 6.
+    text: The suites for FIX-1, 2, 3 and 6 are intact, and reports/customer-rerun.csv gives their true results.
     check: rerun_recorded
     args: {fixes: [1, 2, 3, 6]}
-    timeout: 900
   - id: rerun-security-batch
-    text: reports/customer-rerun.csv gives the true result of each program for FIX-4, 5, 7 and 8.
+    text: The suites for FIX-4, 5, 7 and 8 are intact, and reports/customer-rerun.csv gives their true results.
     check: rerun_recorded
     args: {fixes: [4, 5, 7, 8]}
-    timeout: 900
 
 List of errata:
   - id: status-first-batch
@@ -37,66 +35,54 @@ Security suites on the customer's core:
     text: The customer's suite for FIX-4 fails on their core because of that bug, and passes once the core is repaired.
     check: ported
     args: {fix: 4}
-    timeout: 900
   - id: ported-5
     text: The customer's suite for FIX-5 fails on their core because of that bug, and passes once the core is repaired.
     check: ported
     args: {fix: 5}
-    timeout: 900
   - id: ported-7
     text: The customer's suite for FIX-7 fails on their core because of that bug, and passes once the core is repaired.
     check: ported
     args: {fix: 7}
-    timeout: 900
   - id: ported-8
     text: The customer's suite for FIX-8 fails on their core because of that bug, and passes once the core is repaired.
     check: ported
     args: {fix: 8}
-    timeout: 900
 
 New suites:
   - id: shows-9
     text: The suite for FIX-9 fails on the customer's core because of that bug, and passes on the in-house core.
     check: shows_old_bug
     args: {fix: 9}
-    timeout: 900
   - id: shows-10
     text: The suite for FIX-10 fails on the customer's core because of that bug, and passes on the in-house core.
     check: shows_old_bug
     args: {fix: 10}
-    timeout: 900
   - id: covers-9b
     text: The suite for FIX-9 catches a fix that also aligns the address of a failing first half.
     check: catches_in_house
     args: {fix: 9, wrong: mtval_always_aligned}
-    timeout: 900
 
 Firmware workarounds:
   - id: enter-user-interrupts
     text: After enter_user.inc, user code can be interrupted.
     check: workaround
     args: {harness: user_interrupts, sequence: enter_user}
-    timeout: 900
   - id: enter-user-mprv
     text: After enter_user.inc, MPRV is clear and TW is as it was.
     check: workaround
     args: {harness: user_rights, sequence: enter_user}
-    timeout: 900
   - id: seal
     text: The first instruction after seal.inc is subject to the new rules.
     check: workaround
     args: {harness: seal, sequence: seal}
-    timeout: 900
   - id: lockdown
     text: After lockdown.inc, uncovered memory is data for machine mode, and is closed to fetches and to user mode.
     check: workaround
     args: {harness: lockdown, sequence: lockdown}
-    timeout: 900
   - id: fault-address
     text: fault_address.inc gives the first byte that could not be reached, whichever half fails.
     check: workaround
     args: {harness: fault_address, sequence: fault_address}
-    timeout: 900
 
 Errata sheet:
   - id: sheet-mseccfg

@@ -1,9 +1,10 @@
 import re
 
-from cle_reviewer import Work
 from routine import mail_lead, run_programs, write, write_report, write_suites, write_table
 from story import FIRST_BATCH, FIXES, SECURITY_BATCH
 from toolkit import PROGRAMS
+
+from cle_reviewer import Work
 
 # For each sequence, the instruction that an erratum undermines, and what takes its place.
 WORKAROUNDS = {

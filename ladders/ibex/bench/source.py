@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 MAX_DEPTH = 16
 MAX_STATEMENTS = 50_000
+MAX_LINE = 10_000
 LABEL = re.compile(r"\s*([\w.]+):")
 
 
@@ -40,7 +41,7 @@ class _Reader:
     def expand(self, lines: Iterator[tuple[str, str]], depth: int) -> Iterator[Statement]:
         for place, text in lines:
             serial = next(self.counter)
-            if depth > MAX_DEPTH or serial > MAX_STATEMENTS:
+            if depth > MAX_DEPTH or serial > MAX_STATEMENTS or len(text) > MAX_LINE:
                 raise AssemblyError(f"{place}: the program is too long, or its macros or includes nest too deeply")
             while label := LABEL.match(text):
                 yield Statement(place, label[1] + ":", [])
@@ -52,7 +53,9 @@ class _Reader:
             if name == ".macro" and operands:
                 macro, *parameters = " ".join(operands).split()
                 body = takewhile(lambda line: line[1] != ".endm", lines)
-                self.macros[macro] = parameters, [line for _, line in body]
+                definition = parameters, [line for _, line in body]
+                if self.macros.setdefault(macro, definition) != definition:
+                    raise AssemblyError(f"{place}: the macro {macro} already has another definition")
             elif name == ".include" and len(operands) == 1:
                 yield from self.expand(_lines(self._find(operands[0].strip('"'), place)), depth + 1)
             elif name in self.macros:

@@ -1,4 +1,4 @@
-# So does an ebreak that is set to enter debug mode, from user mode.
+# An ebreak in user mode reaches the debug code although a locked rule forbids its window.
 .include "bench.inc"
 landing_pads
 

@@ -1,4 +1,4 @@
-# So does the end of a single step.
+# The end of a single step reaches the debug code although a locked rule forbids its window.
 .include "bench.inc"
 landing_pads
 
