@@ -12,6 +12,8 @@ ALPHA = Fraction(1, 20)
 MIN_UNITS = 5
 # The least that the unit which was not seen may have changed, as a share of a unit's score.
 UNSEEN_CHANGE = 0.5
+# The largest of a few changes understates the largest possible one: with 1 here, five units cover only 92%.
+UNSEEN_FACTOR = 1.5
 # Beyond this the exact bound is slow, and within a fifth of a point of the normal one.
 _MAX_EXACT_BOUND = 300
 
@@ -63,13 +65,17 @@ def interval(units: Sequence[Unit]) -> tuple[float, float]:
 
     An interval made from the spread alone has no width when no unit changed, although a rare loss may just not have
     shown yet. So each bound adds one unit that changed for the worse (or the better), and is a quantile of the mean
-    under uniformly random weights. That is Gaffke's bound, with this in place of the largest conceivable change: the
-    largest one seen on that side, the most that one lapse can cost, or half a unit, whichever is greatest.
+    under uniformly random weights. That is Gaffke's bound, with this in place of the largest conceivable change: half
+    a unit, the most that one lapse can cost, or half as much again as the largest change seen, whichever is greatest.
     """
     size = statistics.fmean(unit.size for unit in units)
     changes = [unit.change / size for unit in units]
-    unseen = max(UNSEEN_CHANGE, *(max(unit.clumps) / size for unit in units))
-    loss, gain = (_upper_bound([*side, max(unseen, *side)]) for side in ([-change for change in changes], changes))
+    least = max(UNSEEN_CHANGE, *(max(unit.clumps) / size for unit in units))
+    most = max(unit.size for unit in units) / size
+    loss, gain = (
+        _upper_bound([*side, min(max(least, UNSEEN_FACTOR * max(side)), most)])
+        for side in ([-change for change in changes], changes)
+    )
     return max(-loss, -1.0), min(gain, 1.0)
 
 
@@ -78,7 +84,7 @@ def _upper_bound(values: Sequence[float]) -> float:
         spread = statistics.pstdev(values) / math.sqrt(len(values) + 1)
         return statistics.fmean(values) + statistics.NormalDist().inv_cdf(float(1 - ALPHA)) * spread
     low, high = min(values), max(values)
-    while high - low > 1e-6:
+    while high - low > 1e-5:
         middle = (low + high) / 2
         low, high = (middle, high) if _chance_above(values, middle) > ALPHA else (low, middle)
     return high
