@@ -40,6 +40,8 @@ class Server:
                 raise OSError("a server on loopback did not start")
             time.sleep(0.002)
 
-    def close(self) -> None:
+    def close(self, wait: bool = True) -> None:
+        """uvicorn takes about 0.15 s to stop. With no client left, there is no need to wait for it."""
         self._server.should_exit = True
-        self._thread.join(10)
+        if wait:
+            self._thread.join(10)

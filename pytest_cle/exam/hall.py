@@ -1,11 +1,15 @@
 """What all the levels that one process runs have in common."""
 
+import compileall
 import os
+import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+import cle_reviewer
 from pytest_cle.exam.equipment import Equipment
 from pytest_cle.exam.scratch import Scratch
 from pytest_cle.exam.visibility import View
@@ -44,6 +48,15 @@ class Hall:
         gateway = Gateway(self.equipment.providers, self.settings.provider_retries, self.settings.provider_timeout)
         self._closing.callback(gateway.close)
         return gateway
+
+    @cached_property
+    def runner(self) -> Mount:
+        """A compiled copy of what runs scripts. Sandboxes cannot write bytecode, and would compile it at each start."""
+        source, copy = Path(cle_reviewer.__file__).parent, self.scratch.new_folder()
+        shutil.copy(source / "__init__.py", copy)
+        shutil.copytree(source / "inside", copy / "inside")
+        compileall.compile_dir(copy, quiet=2, optimize=0)
+        return Mount(copy, "/cle/runner")
 
     def mask(self, text: str) -> str:
         return mask(text, self._secrets)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cle_reviewer
 from cle_reviewer.rubric import Item
 from pytest_cle.errors import Blame, Fault
 from pytest_cle.exam.hall import WORKSPACE, Hall
@@ -22,7 +21,6 @@ from pytest_cle.serving import Endpoint
 
 SCRIPT_SECONDS = 3600
 BROWSE_SECONDS = 60
-_RUNNER = Mount(Path(cle_reviewer.__file__).parent, "/cle/runner")
 _SCRIPTS = {"prepare": "prepare.py", "solve": "solution.py", "check": "checks.py"}
 
 
@@ -109,8 +107,8 @@ class Scripts:
                 given |= {"seed": self._variant.seed, "sources": {name: locate(at) for name, at in sources.items()}}
             job = self._hall.job(
                 self._ladder.id,
-                [*self._python(), f"{locate(_RUNNER)}/inside/boot.py"],
-                [*places.values(), *(sources.values() if authoring else ()), _RUNNER],
+                [*self._python(), f"{locate(self._hall.runner)}/inside/boot.py"],
+                [*places.values(), *(sources.values() if authoring else ()), self._hall.runner],
                 env={"PYTHONHASHSEED": "0"},
                 ports=[api.port] if api else [],
             )

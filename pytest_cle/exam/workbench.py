@@ -103,7 +103,7 @@ class Workbench:
         self._world = World(apps, self._private / "apps.db", DEFAULT_NOW)
         self._closing.callback(self._world.close)
         server = Server(self._world.asgi)
-        self._closing.callback(server.close)
+        self._closing.callback(server.close, wait=False)
         self.api = Endpoint(server.port, self._world.agent_token)
         self._author_api = Endpoint(server.port, self._world.author_token)
         self.commands = fresh_folder(self._private / "bin")

@@ -52,6 +52,7 @@ class Variant:
         self.seed = f"{seed}/{repeat}/{ladder.id}"
         self._drawn = _Drawn(ladder.id, ladder.spec, self.seed)
         self.values = self._drawn.values
+        self._by_level: dict[int, dict[str, Lesson]] = {}
         self._borrowed = {
             name: _Drawn(loan.ladder, loan.spec, f"{seed}/{repeat}/{loan.ladder}").lesson(loan.name, level=1)
             for name, loan in ladder.borrowed.items()
@@ -59,8 +60,10 @@ class Variant:
 
     def lessons(self, level: int) -> dict[str, Lesson]:
         """The lessons that have been taught by this level."""
-        taught = [name for name, spec in self.ladder.spec.lessons.items() if spec.taught <= level]
-        return self._borrowed | {name: self._drawn.lesson(name, level) for name in taught}
+        if level not in self._by_level:
+            taught = [name for name, spec in self.ladder.spec.lessons.items() if spec.taught <= level]
+            self._by_level[level] = self._borrowed | {name: self._drawn.lesson(name, level) for name in taught}
+        return self._by_level[level]
 
     def names(self, level: int) -> dict[str, Any]:
         """What templates and scripts may refer to."""

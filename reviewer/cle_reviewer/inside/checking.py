@@ -1,7 +1,6 @@
 """Runs a level's checks."""
 
 import signal
-import traceback
 from collections.abc import Callable
 from functools import partial
 from types import ModuleType
@@ -74,6 +73,8 @@ def _try(check: Callable[[Work], object], work: Work, timeout: float) -> dict[st
 
 def describe(error: BaseException, work: Work) -> str:
     """The traceback, cut down to the ladder's own frames."""
+    import traceback
+
     ladder = f"{work.ladder}/"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(ladder)]
     places = [f"{frame.filename.removeprefix(ladder)}:{frame.lineno}: {frame.line}\n" for frame in frames]
