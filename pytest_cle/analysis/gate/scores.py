@@ -114,6 +114,11 @@ class Scores(Part):
             numbers = [level.level for level in ladder.levels]
             if numbers != sorted(set(numbers)) or any(pair.level not in numbers for pair in ladder.recall):
                 raise ValueError(f"a level of {name} is missing, repeated or out of order")
+            cells = [(pair.level, pair.lesson, k) for pair in ladder.recall for k, s in enumerate(pair.results) if s]
+            if len(set(cells)) < len(cells):
+                raise ValueError(f"a lesson of {name} has two results for one level")
+            if "unknown" not in ladder.endings and any("unknown" in pair.results for pair in ladder.recall):
+                raise ValueError(f"a lesson of {name} is unknown, but none of its levels is")
         return self
 
     @property
