@@ -36,7 +36,12 @@ class Settings(BaseModel):
     block: tuple[int, int] | None = None
     reviewer: str | None = None
     reviewer_base_url: Url | None = None
+    second_reviewer: str | None = None
+    second_reviewer_base_url: Url | None = None
     sandbox: str = "auto"
+    image: str = "pytest-cle"
+    agent_image: str | None = None
+    memory_limit: Positive = 8
     mount: list[Path] = []
     env: list[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]] = []
     allow_host: list[tuple[str, int]] = []
@@ -83,7 +88,7 @@ class Settings(BaseModel):
     def _split_hosts(cls, hosts: list[Any]) -> list[Any]:
         return [_host_and_port(host) if isinstance(host, str) else host for host in hosts]
 
-    @field_serializer("base_url", "reviewer_base_url")
+    @field_serializer("base_url", "reviewer_base_url", "second_reviewer_base_url")
     def _without_credentials(self, url: str | None) -> str | None:
         return url and re.sub(r"//[^/@]*@", "//", url).partition("?")[0]
 

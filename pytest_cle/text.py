@@ -8,6 +8,8 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 SHORTEST_SECRET = 8
+GENERATOR = "pytest-cle"
+"""Reports name their generator near their start, which is how an old one is recognised and hidden from agents."""
 
 
 def printable(text: str, limit: int) -> str:

@@ -29,7 +29,7 @@ jobs:
       - name: Report
         if: ${{ always() && hashFiles('run/plan.json') != '' }}
         run: |
-          cle report run --output report.html
+          cle report run --out report.html
           cle report run --markdown >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: always()

@@ -15,7 +15,7 @@ memory:
       --cle-model gpt-5.6-terra -m cle_drill --cle-mode direct --cle-streams each -n 4
       --cle-baseline baseline.json --cle-max-cost 20 --cle-out run --junitxml out.xml
   after_script:
-    - cle report run --output report.html
+    - cle report run --out report.html
   artifacts:
     when: always
     paths: [report.html, run]

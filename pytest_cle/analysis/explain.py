@@ -40,10 +40,14 @@ def explain_failure(step: Step, result: LevelResult, folder: RunFolder) -> str:
 def explain_error(step: Step, result: LevelResult, folder: RunFolder) -> str:
     records = f"\n\nrecords: {short_path(folder.level(step))}" if folder.level(step).exists() else ""
     unknown = f"{step.name} has no result: this is not counted against the agent."
-    # A ladder's traceback shows its code, and a reviewer's error may quote the rubric.
-    withheld = folder.plan.settings.private and result.blame in ("ladder", "reviewer")
-    reason = "see result.json (--cle-private)" if withheld else result.reason
+    reason = fault_reason(result, folder.plan.settings.private)
     return printable(f"{result.blame} fault: {reason}\n\n{unknown}{records}", MAX_MESSAGE)
+
+
+def fault_reason(result: LevelResult, private: bool) -> str:
+    # A traceback shows a ladder's code, and a reviewer's or a harness's error may quote the rubric or the task.
+    withheld = private and result.blame in ("ladder", "reviewer", "harness", "app", "test")
+    return "the details are private; see result.json" if withheld else result.reason
 
 
 def _explain_item(item: ItemVerdict, private: bool) -> Iterator[str]:

@@ -31,13 +31,13 @@ def _rows(title: str, steps: Sequence[Step], results: Mapping[str, LevelResult])
     for step in steps:
         climbs.setdefault(step.key.partition("/")[0], []).append(step)
     for name, climb in climbs.items():
-        marks = {step.level: _mark(results.get(step.key)) for step in climb}
+        marks = {step.level: mark(results.get(step.key)) for step in climb}
         own = figures(climb, results)
         yield [name, f"{own.outcomes['passed']}/{own.levels}", *(marks.get(k, "") for k in levels), *_measures(own)]
     yield ["all", percent(total.completion), *map(percent, total.level_pass_rates), *_measures(total)]
 
 
-def _mark(result: LevelResult | None) -> str:
+def mark(result: LevelResult | None) -> str:
     if result and result.outcome == "passed" and len(result.submissions) > 1:
         return f"pass@{len(result.submissions)}"
     return _MARKS[result.outcome if result else "not_run"]

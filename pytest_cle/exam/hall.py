@@ -3,6 +3,7 @@
 import compileall
 import os
 import shutil
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
@@ -57,6 +58,12 @@ class Hall:
         shutil.copytree(source / "inside", copy / "inside")
         compileall.compile_dir(copy, quiet=2, optimize=0)
         return Mount(copy, "/cle/runner")
+
+    @cached_property
+    def libraries(self) -> list[Mount]:
+        """Where pytest's own packages are, for the readers of documents. No agent or submitted code gets these."""
+        folders = [Path(entry) for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
+        return [Mount(folder, f"/cle/libraries/{index}") for index, folder in enumerate(filter(Path.is_dir, folders))]
 
     def mask(self, text: str) -> str:
         return mask(text, self._secrets)

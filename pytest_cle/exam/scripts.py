@@ -105,10 +105,11 @@ class Scripts:
             given = self._facts(api) | {name: locate(mount) for name, mount in places.items()}
             if authoring:
                 given |= {"seed": self._variant.seed, "sources": {name: locate(at) for name, at in sources.items()}}
+            given["libraries"] = list(map(locate, self._hall.libraries))
             job = self._hall.job(
                 self._ladder.id,
                 [*self._python(), f"{locate(self._hall.runner)}/inside/boot.py"],
-                [*places.values(), *(sources.values() if authoring else ()), self._hall.runner],
+                [*places.values(), *(sources.values() if authoring else ()), self._hall.runner, *self._hall.libraries],
                 env={"PYTHONHASHSEED": "0"},
                 ports=[api.port] if api else [],
             )

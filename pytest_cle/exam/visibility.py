@@ -18,9 +18,7 @@ from pytest_cle.ladder.finding import LADDER_FILE, bundled_folder
 from pytest_cle.ladder.tools import base_python
 from pytest_cle.runs.folder import JOURNAL_FILE, PLAN_FILE
 from pytest_cle.sandboxes.base import SYSTEM_FOLDERS
-
-GENERATOR = "pytest-cle"
-"""Reports name their generator near their start, which is how an old one is recognised and hidden."""
+from pytest_cle.text import GENERATOR
 
 _OUR_PACKAGES = ("pytest_cle", "cle_reviewer", "cle_services")
 _SECRET_NAMES = re.compile(r"\.git|\.cle|\.pytest_cache|pytest[-_]cle-\d.*|" + "|".join(_OUR_PACKAGES))

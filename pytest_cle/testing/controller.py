@@ -11,13 +11,12 @@ from pytest_cle.analysis.summary import save_summary, summarise
 from pytest_cle.analysis.table import closing_lines
 from pytest_cle.exam.gating import settle_unfinished
 from pytest_cle.exam.sitting import begin_run, make_plan
-from pytest_cle.exam.visibility import GENERATOR
 from pytest_cle.runs import live
 from pytest_cle.runs.results import LevelResult
 from pytest_cle.testing.context import Context, usage_errors
 from pytest_cle.testing.progress import showing_progress
 from pytest_cle.testing.reports import LEVEL_ATTRIBUTE, property_value, publish, publish_extra_case, reports_for
-from pytest_cle.text import printable, short_path
+from pytest_cle.text import GENERATOR, printable, short_path
 
 if TYPE_CHECKING:
     from pytest_cle.testing.gate import Gate

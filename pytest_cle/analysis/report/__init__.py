@@ -1,0 +1,1 @@
+"""Runs as one HTML page that works offline, and as Markdown for a pull request."""
