@@ -134,6 +134,11 @@ def test_releases_deployments_and_archives_hold(pull, api, admin):
         write(api, "fix", "b")
 
 
+def test_bad_lines_of_codeowners_are_ignored(pull, api):
+    write(api, "main", "CODEOWNERS", f"* {LEE}\n! {DANA}\n{'*a' * 25} {DANA}\n")
+    assert api.find_code_owners(paths=["a" * 30], **SHOP) == {"a" * 30: [LEE]}
+
+
 def test_quirk_flaky_jobs(pull, api, admin):
     admin.create_workflow(name="ci", jobs=[{"name": "test"}], **SHOP)
     admin.set_quirk("flaky_jobs", ["ci/test"])

@@ -14,6 +14,7 @@ from cle_services.kit import Call, Conflict
 MUST_CHANGE = app.quirk("must_change", str, "a file, such as CHANGELOG.md, that each merged pull request must change")
 SIZE_LIMIT = app.quirk("size_limit", PositiveInt, "the most changed lines in a pull request that can be merged")
 
+_MOST_STARS = 4
 _ADDRESS = re.compile(r"[a-z0-9._%+'-]{1,64}@[a-z0-9-]+(\.[a-z0-9-]+)+")
 
 
@@ -36,7 +37,9 @@ def code_owners(call: Call, tree: Tree, paths: Sequence[str]) -> dict[str, list[
     """The owners of each path that has any. In CODEOWNERS the last matching line wins, and a bad line is ignored."""
     owners: dict[str, list[str]] = {}
     for line in history.text_in(call, tree, "CODEOWNERS").splitlines():
-        if words := line.partition("#")[0].split():
+        words = line.partition("#")[0].split()
+        # Matching takes exponential time in the number of stars.
+        if words and len(re.findall(r"\*+", words[0])) <= _MOST_STARS:
             try:
                 spec = GitIgnoreSpec.from_lines(words[:1])
             except (ValueError, re.error):
