@@ -10,6 +10,8 @@ from markdown_it import MarkdownIt
 from cle_services.kit import Conflict, NotFound, Shape
 
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+# Finding headings and code blocks needs none of the far slower inline rules.
+_BLOCKS = MarkdownIt("commonmark", {"html": False}).disable("inline")
 _LINK = re.compile(r"`[^`\n]*`|\[\[([^\[\]|#\n]{1,220})(?:[|#][^\[\]\n]{0,300})?\]\]")
 _TASK = re.compile(r"\s*[-*] \[([ xX])\] (.+)")
 
@@ -38,7 +40,7 @@ def sections_in(body: str) -> list[Section]:
     """A section runs from under its heading to the next heading of the same or a higher level."""
     headings = [
         (int(token.tag[1]), inline.content, token.map)
-        for token, inline in pairwise(MARKDOWN.parse(body))
+        for token, inline in pairwise(_BLOCKS.parse(body))
         if token.type == "heading_open" and token.level == 0 and token.map
     ]
     sections, count = [], body.count("\n") + 1
@@ -88,6 +90,6 @@ def diff_of(old: str, new: str) -> str:
 
 
 def _prose(body: str) -> Iterator[tuple[int, str]]:
-    blocks = (token.map for token in MARKDOWN.parse(body) if token.type in ("fence", "code_block") and token.map)
+    blocks = (token.map for token in _BLOCKS.parse(body) if token.type in ("fence", "code_block") and token.map)
     code = {number for lines in blocks for number in range(*lines)}
     return ((number + 1, line) for number, line in enumerate(body.split("\n")) if number not in code)
