@@ -2,7 +2,6 @@
 
 import pytest
 
-from cle_services.apps.sheets import engine
 from cle_services.apps.sheets.references import copied
 from support.apps import DANA, YOU, each, refused
 
@@ -30,6 +29,7 @@ def value(api, address):
         ("=NOPE(1)", "#NAME?"),
         ("-A1", "-A1"),
         ("-1.5", -1.5),
+        ("+44-20-7946", "+44-20-7946"),
         ("'007", "007"),
     ],
 )
@@ -66,9 +66,9 @@ def test_formulas_that_cannot_be_allowed(book, api):
     assert value(api, "B1") == 6
 
 
-def test_a_dead_engine_is_replaced(book, api):
-    engine._WORKER._process.kill()
-    engine._WORKER._process.wait()
+def test_a_formula_that_kills_the_engine_is_refused_and_work_goes_on(book, api):
+    with refused(422, "too heavy"):
+        api.write_range(sheet=1, values=[["=LAMBDA(f,f(f))(LAMBDA(f,f(f)))"]])
     api.write_range(sheet=1, values=[[5]])
     assert value(api, "B1") == 10
 

@@ -1,5 +1,6 @@
 """A workbook in memory. Every change to cells is made on one, which then checks, calculates and stores it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -29,6 +30,7 @@ WRITE_LIMIT = app.quirk("write_limit", PositiveInt, "the most cells that one cal
 
 # The same calls must give the same data on any machine.
 _UNREPEATABLE = {"RAND(", "RANDBETWEEN(", "RANDARRAY(", "INFO("}
+_SIGNED_NUMBER = re.compile(r"[+-][$€£]?[0-9.,]+([eE][+-]?[0-9]+)?%?")
 # A sheet's id, and a position on it.
 Place = tuple[int, Position]
 
@@ -182,7 +184,7 @@ class Book:
             text, number_format = self.entries.get(place, Entry())
             text = instead.get(place, text)
             # The engine would read -A1 or +RAND() as a formula, which nothing here would then know it to be.
-            if text[:1] in ("+", "-") and not set(text[1:]) <= set("0123456789.,%$€£eE+-"):
+            if text[:1] in ("+", "-") and not _SIGNED_NUMBER.fullmatch(text):
                 text = f"'{text}"
             if is_formula(text):
                 if barred := words_in(text) & _UNREPEATABLE:

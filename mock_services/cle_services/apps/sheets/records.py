@@ -112,7 +112,7 @@ class Result(Shape):
             return {"empty": None, "boolean": self.text == "TRUE"}.get(self.kind, self.text)
         if self.kind == "date":
             return str(DAY_ZERO + timedelta(seconds=round(self.number * 86400))).removesuffix(" 00:00:00")
-        return int(self.number) if self.number.is_integer() else self.number
+        return int(self.number) if self.number.is_integer() and abs(self.number) < 1e16 else self.number
 
 
 class OnSheet(Record):
