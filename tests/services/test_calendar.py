@@ -102,6 +102,8 @@ def test_shared_calendars_and_holidays(api):
     slot = api.suggest_meeting_times(people=[DANA], minutes=30, start="2026-03-04", end="2026-03-06", limit=1)
     assert each(slot, "start") == ["2026-03-05T09:00:00Z"]
     api.create_calendar(name="Spare")
+    api.move_to_calendar(event=2, calendar=2)
+    api.cancel_event(event=2)
     api.delete_calendar(calendar=2)
     assert each(api.list_calendars(), "name") == ["Days off"]
 

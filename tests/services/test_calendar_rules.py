@@ -47,6 +47,8 @@ def test_impossible_times(api):
         meet(api, "2026-02-30T10:00")
     with refused(422, "after the start"):
         meet(api, "2026-03-03", "2026-03-03")
+    with refused(422, "those of one occurrence"):
+        meet(api, end="2026-06-30T11:00", recurrence={"frequency": "weekly"})
     with refused(422, "Start on 2026-03-06"):
         meet(api, recurrence={"frequency": "weekly", "weekdays": ["FR"]})
 

@@ -83,14 +83,14 @@ def import_ics(call: Call, text: Text, calendar: Calendar | None = None) -> Impo
     """
     require_writer(call, call.actor, calendar)
     try:
-        # As bytes, which the library never takes for the name of a file.
+        # As bytes, so that it cannot be taken for the name of a file.
         components = icalendar.Calendar.from_ical(_without_zones(text).encode()).walk("VEVENT")
         return _import(call, components, calendar.id if calendar else None)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, IndexError, OSError) as error:
         # The library reports a malformed file in all these ways, and only when a property is read.
         raise Invalid(
             f"The file cannot be imported: {error}",
-            fix=f"A VEVENT needs a start, a length and IANA zones. An RRULE may have: {', '.join(sorted(_RULE_PARTS))}.",
+            fix=f"A VEVENT needs a start, a length and IANA zones. RRULE may have {', '.join(sorted(_RULE_PARTS))}.",
         ) from None
 
 

@@ -55,9 +55,15 @@ class Calendar(Shared):
         return self.grants(call, self.created_by, "reader")
 
     def before_save(self, call: Call, old: Self | None) -> None:
-        self.before_delete(call)
+        self._require_creator(call)
 
     def before_delete(self, call: Call) -> None:
+        self._require_creator(call)
+        # Its other events keep it from being deleted.
+        for event in call.find(Event, calendar=self.id, status="cancelled"):
+            call.save(event, calendar=None)
+
+    def _require_creator(self, call: Call) -> None:
         if not call.is_author and call.actor != self.created_by:
             raise Forbidden(f"Only its creator administers {self.name}.", fix=f"Ask {self.created_by}.")
 
@@ -157,11 +163,21 @@ class Event(Record):
         checked_span(self.start, self.end)
         self.uid = self.uid or f"event-{call.next_number('event')}@company.example"
         self.people = [self.organizer] * (self.calendar is None) + [guest.person for guest in self.guests]
-        first = on_the_wall(self.start, self.time_zone)
-        if self.recurrence and (earliest := next(self.recurrence.starts(first), None)) != first:
+        if self.recurrence:
+            self._require_fitting(self.recurrence)
+
+    def _require_fitting(self, recurrence: Recurrence) -> None:
+        first, end = (on_the_wall(instant, self.time_zone) for instant in self.span)
+        starts = recurrence.starts(first)
+        if (earliest := next(starts, None)) != first:
             raise Invalid(
                 f"The recurrence does not include the start, {first:%A %Y-%m-%d}.",
                 fix=f"Start on {earliest.date()}." if earliest else "Give a later until.",
+            )
+        if next(starts, end) < end:
+            raise Invalid(
+                "The first occurrence would run into the second.",
+                fix="start and end are those of one occurrence. To end the series, give the recurrence an until.",
             )
 
     def require_editor(self, call: Call) -> None:
