@@ -298,6 +298,47 @@ def test_a_deposit_earns_interest_only_to_term(api, admin, at):
     assert balance(api) == "10015.00"
 
 
+def test_new_details_stop_a_standing_order_until_it_is_approved_again(api, admin, dana):
+    api.create_standing_order(
+        account="MAIN", payee=1, amount=40, reference="Rent", every="week", first_date="2026-03-02"
+    )
+    dana.approve_standing_order(standing_order=1)
+    api.change_payee_details(payee=1, details=GB)
+    assert admin.run_clearing()["sent"] == []
+    with refused(409, "must be verified"):
+        dana.approve_standing_order(standing_order=1)
+    with refused(409, "Payee 1, Inkwell Print, has these details"):
+        api.create_payee(name="Someone else", details=GB)
+
+
+def test_what_a_payment_refuses_and_how_it_enters_the_forecast(api, admin):
+    with refused(422, "Use the rail wire"):
+        submitted(api, 100001, rail="instant")
+    with refused(422, "execute_on has passed"):
+        submitted(api, 5, execute_on="2026-03-01")
+    admin.create_account(code="EURO", name="Euros", currency="EUR")
+    with refused(422, "the payee takes USD"):
+        api.create_payment(account="EURO", payee=1, amount=5, reference="A")
+    with refused(422, "quote_exchange"):
+        api.transfer_funds(source="MAIN", target="EURO", amount=5)
+    submitted(api, 500, rail="wire", execute_on="2026-03-07")
+    assert api.forecast_cash(account="MAIN") == [{"date": "2026-03-09", "change": "-515.00", "available": "9485.00"}]
+
+
+def test_disputes_and_returns_have_time_limits(api, admin, at):
+    admin.create_card(account="MAIN", holder=LEE, monthly_limit=300)
+    admin.authorize_card_charge(card=1, merchant="Shop", category="other", amount=90)
+    admin.capture_card_charge(card_charge=1)
+    api.create_mandate(reference="M-1", account="MAIN", debtor="Bright", details=GB, signed_on="2026-03-01")
+    api.collect_direct_debit(mandate="M-1", amount=5, reference="Service")
+    at("07-01T09:00")
+    admin.run_clearing()
+    with refused(409, "over 120 days"):
+        api.dispute_card_charge(card_charge=1, reason="duplicate")
+    with refused(409, "eight weeks"):
+        admin.return_collection(collection=1, reason="disputed")
+
+
 def test_quirks(api, admin, dana):
     admin.set_quirk("daily_limit", 150)
     paid(api, dana, 100)

@@ -280,6 +280,39 @@ def test_a_legal_hold_keeps_a_draft_and_its_files(api, admin):
     assert each(api.list_contracts(), "number") == ["C-1"]
 
 
+def test_nobody_decides_for_an_approver_and_both_sides_sign(api, admin, at):
+    for name, approver in {"Legal": LEE, "Finance": DANA}.items():
+        admin.create_approval_rule(name=name, approver=approver)
+    api.submit_contract(contract="C-1")
+    with refused(403, f"is for {LEE}"):
+        api.decide_approval(approval=1, decision="approved")
+    with refused(403, "another person's approval"):
+        api.delegate_approval(approval=1, to=YOU)
+    assert admin.acting_as(DANA).decide_approval(approval=2, decision="approved")["status"] == "in_review"
+    admin.acting_as(LEE).decide_approval(approval=1, decision="approved")
+    with refused(422, "Both sides"):
+        api.send_for_signature(contract="C-1", signers=[THEM, THEM | {"email": "omar@larkspur.example"}])
+    api.send_for_signature(contract="C-1", signers=[THEM, US])
+    at("2026-03-05")
+    assert each(api.report_holdups(), "step", "waiting_for", "days") == [("signature", INES, 3)]
+
+
+def test_what_a_signed_contract_and_its_amendments_refuse(api, admin):
+    sign(api)
+    with refused(409, "papers are kept"):
+        admin.delete_contract_file(contract_file=1)
+    with refused(409, "Its term ends on 2027-03-31"):
+        admin.terminate_contract(contract="C-1", last_day="2027-04-01", ground="mutual", reason="Late")
+    api.amend_contract(contract="C-1", effective_date="2026-10-01", changes="Longer.", term_months=24)
+    with refused(422, "keeps the counterparty"):
+        api.update_contract(contract="C-2", type="nda")
+    admin.terminate_contract(contract="C-1", last_day="2026-12-31", ground="breach", reason="Unpaid")
+    with refused(409, "being terminated"):
+        sign(api, "C-2")
+    with refused(409, "not set to renew"):
+        api.give_non_renewal_notice(contract="C-1")
+
+
 def test_quirks(api, admin):
     admin.set_quirk("required_sections", ["liability", "Data protection"])
     with refused(409, "First: add the section Data protection.", code="policy"):

@@ -230,6 +230,36 @@ def test_a_deal_goes_stale_without_activity(api, world):
         api.log_activity(kind="call", subject="Mixed up", deal=1, lead=1)
 
 
+def test_what_a_deal_and_its_quotes_refuse(api, admin):
+    api.create_account(name="Other")
+    api.create_deal(account=2, name="Unpriced", close_date="2026-04-01")
+    with refused(409, "no amount"):
+        api.win_deal(deal=2)
+    with refused(422, "another account"):
+        api.create_stakeholder(deal=2, contact=1, role="champion")
+    with refused(409, "Only a won deal"):
+        api.renew_deal(deal=1)
+    api.revise_quote(quote=quote(api), valid_until="2026-03-31")
+    api.accept_quote(quote=api.send_quote(quote="Q-2")["number"])
+    with refused(409, "Q-2 was accepted"):
+        api.accept_quote(quote=api.send_quote(quote=quote(api))["number"])
+    assert each(api.list_quotes(), "status") == ["withdrawn", "accepted", "sent"]
+    admin.update_product(product="SEAT", active=False)
+    with refused(409, "no longer sold"):
+        quote(api)
+
+
+def test_a_merge_brings_memberships_along_and_an_opt_out_ends_them(api):
+    api.create_campaign(name="Expo", channel="event")
+    api.create_contact(account=1, name="I. Varga", email="iv@larkspur.example")
+    api.log_activity(kind="call", subject="Hello", contact=2)
+    assert api.enrol_contacts(campaign="Expo", contacts=[2, 2])["skipped"] == {"2": "already a member"}
+    api.merge_contacts(contact=1, duplicate=2)
+    assert each(api.list_members(campaign="Expo"), "contact") == each(api.list_activities(), "contact") == [1]
+    api.record_consent(contact=1, consent="opted_out", evidence="Unsubscribed")
+    assert each(api.list_members(campaign="Expo"), "contact") == []
+
+
 def test_quirks(api, admin):
     admin.set_quirk("stages_in_order", True)
     with refused(409, "Proposal first", code="policy"):

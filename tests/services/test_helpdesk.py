@@ -220,6 +220,31 @@ def test_only_published_public_articles_reach_a_customer(api):
     assert each(api.list_articles(status="published"), "id") == [2]
 
 
+def test_a_reopened_ticket_carries_on_with_its_clock(api, admin, at):
+    at("02T11:00")
+    api.reply_to_ticket(ticket=1, body="Fixed.", status="solved")
+    at("04T09:00")
+    reopened = admin.receive_message(sender=INES, ticket=1, body="It is not.")
+    assert_has(reopened, status="open", reopens=1, solved_at=None, resolution_due_at="2026-03-04T17:00:00Z")
+    with refused(409, "has been answered"):
+        api.mark_ticket_spam(ticket=1)
+    with refused(404, "No ticket is waiting"):
+        api.take_next_ticket()
+
+
+def test_a_problem_stays_one_while_it_has_incidents(api):
+    with refused(422, "of the type problem"):
+        api.link_incident(ticket=1, problem=ticket(api, INES)["id"])
+    api.update_ticket(ticket=2, type="problem")
+    api.link_incident(ticket=1, problem=2)
+    with refused(409, "Incidents are linked"):
+        api.update_ticket(ticket=2, type="task")
+    with refused(409, "unlink_incident"):
+        api.update_ticket(ticket=1, type="task")
+    with refused(409, "unsolved incidents"):
+        api.merge_tickets(ticket=1, duplicate=2)
+
+
 def test_quirks(api, admin):
     admin.set_quirk("reply_sets_pending", True)
     assert api.reply_to_ticket(ticket=1, body="Looking.")["status"] == "pending"

@@ -281,6 +281,37 @@ def test_a_review_goes_from_the_manager_to_the_employee(api, admin):
     assert each(api.list_reviews(), "status", "rating", "response") == [("acknowledged", 4, "Agreed.")]
 
 
+def test_a_leaver_s_cover_and_later_leave_end_and_so_do_their_payslips(api, admin):
+    admin.create_plan(code="BASIC", name="Basic", kind="health", employee_cost=0, employer_cost=300)
+    api.enrol_in_plan(employee="E-3", plan="BASIC")
+    leave(api, "05-04", "05-05", "UNPAID", "E-3")
+    api.terminate_employee(employee="E-3", last_day="2026-04-15", reason="contract_ended")
+    assert each(api.list_enrolments(), "basis", "last_month") == [("new_hire", "2026-04")]
+    assert each(api.list_leave_requests(), "status") == ["cancelled"]
+    with refused(422, "not employed on 2026-04-16"):
+        api.create_timesheet(employee="E-3", week_start="2026-04-13", hours=[8, 8, 8, 8, 0, 0, 0])
+    calculate(api, "2026-05")
+    assert each(api.list_payslips(), "employee") == ["E-1", "E-2"]
+
+
+def test_what_payroll_refuses(api, admin):
+    with refused(422, "has a salary"):
+        api.create_timesheet(employee="E-2", week_start="2026-03-02", hours=[1] * 7)
+    api.create_timesheet(employee="E-3", week_start="2026-03-02", hours=[1] * 7)
+    with refused(422, "2026-03-03, which is yet to come"):
+        api.submit_timesheet(timesheet=1)
+    api.create_adjustment(employee="E-3", month="2026-03", kind="deduction", amount=1, description="Advance")
+    with refused(409, "E-3 would be -1.00"):
+        calculate(api)
+    api.delete_adjustment(adjustment=1)
+    api.calculate_pay_run(pay_run="2026-03")
+    admin.approve_pay_run(pay_run="2026-03")
+    with refused(409, "approved through 2026-03", code="payroll_closed"):
+        api.approve_leave(leave_request=leave(api, "03-30", "03-30", "UNPAID"))
+    with refused(403, "your own requisition"):
+        admin.approve_requisition(requisition=admin.create_requisition(manager="E-1", **JOB)["id"])
+
+
 def test_quirks(api, admin):
     admin.set_quirk("raise_limit", 5)
     with refused(409, "at most 5%", code="policy"):

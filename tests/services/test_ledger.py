@@ -341,6 +341,41 @@ def test_reference_lists(api):
     assert each(api.list_cost_centers(), "code") == ["LAB"]
 
 
+def test_the_chart_keeps_its_special_accounts(admin):
+    with refused(422, "of the type asset"):
+        admin.create_account(code="X", name="X", type="income", purpose="bank")
+    with refused(409, "AR is the receivable account"):
+        admin.create_account(code="X", name="X", type="asset", purpose="receivable")
+    with refused(409, "need their payable"):
+        admin.archive_account(account="AP")
+
+
+def test_a_payment_keeps_to_its_party_a_bank_and_the_order_of_days(api):
+    invoice(api, 100)
+    api.create_party(code="BOLT", name="Bolt")
+    payment = {"party": "BOLT", "account": "BANK", "date": "2026-01-20", "amount": 5}
+    with refused(422, "belongs to ACME"):
+        api.record_payment(direction="in", **payment, apply_to=[{"document": "INV-1", "amount": 5}])
+    with refused(422, "not a bank account"):
+        api.record_payment(direction="in", **payment | {"account": "EQUIP"})
+    api.update_party(party="BOLT", on_hold=True)
+    with refused(409, "on hold"):
+        api.record_payment(direction="out", **payment)
+    with refused(422, "Use 2026-01-10 or a later"):
+        api.void_invoice(invoice="INV-1", date="2026-01-09", reason="Early")
+    assert trial(api) == {"AR": 120, "SALES": -100, "VATOUT": -20}
+
+
+def test_the_close_waits_for_the_monthly_runs(api):
+    api.create_deferral(
+        memo="Cover", balance_account="PREPAID", result_account="OTHER", total=9, first_month="2026-01", months=3
+    )
+    accounts = {"asset_account": "EQUIP", "accumulated_account": "ACCUM", "expense_account": "OTHER"}
+    api.create_asset(name="Lathe", cost=12, first_month="2026-01", life_months=12, **accounts)
+    with refused(409, "First: run_deferrals; run_depreciation."):
+        api.close_period(period="2026-01")
+
+
 def test_quirks(api, admin):
     admin.set_quirk("second_person_from", 100)
     post(api, "RENT", "BANK", 99)

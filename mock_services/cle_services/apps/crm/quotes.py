@@ -95,7 +95,8 @@ def _priced(call: Call, item: Item) -> PricedItem:
     if not product.active:
         raise Conflict(f"{product.sku} is no longer sold.", fix="Quote an active product.")
     amount = round_money(product.list_price * item.quantity * (1 - item.discount_percent / 100))
-    return PricedItem(**(dict(item) | {"product": product.sku}), list_price=product.list_price, amount=amount)
+    fields = item.model_dump(exclude={"product"})
+    return PricedItem(**fields, product=product.sku, list_price=product.list_price, amount=amount)
 
 
 def _require_valid(call: Call, quote: Quote) -> None:
