@@ -170,7 +170,10 @@ class Order(Record):
     },
 )
 class Shipment(Record):
-    """Parcels that travel together, with a number such as SH-9. Only a draft can be changed."""
+    """Parcels that travel together, with a number such as SH-9. Only a draft can be changed.
+
+    It has its own copy of the addresses, which a later edit of the order or the site does not reach.
+    """
 
     number: str
     order: Annotated[str | None, Ref("orders")] = None
