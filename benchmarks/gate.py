@@ -1,6 +1,6 @@
 """How often the gate catches a loss, raises a false alarm, and covers the true change, on the bundled drills.
 
-    python benchmarks/gate.py [--trials 2000] [--real 10] [--only power|alarms|coverage|real]
+    python benchmarks/gate.py [--trials 2000] [--real 12] [--keep DIR] [--only power|alarms|coverage|real]
 
 The figures come from a simulation of `reference` losing lessons for good, fed to the gate's own test and interval.
 Real pytest runs give the simulation its drills, and then check it. Exits 1 if a target is missed or a check fails.
@@ -17,9 +17,10 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
-from pytest_cle.analysis.gate import Verdict, load_verdict
+from pytest_cle.analysis.gate import Rules, Verdict, judge, load_run, load_verdict
 from pytest_cle.analysis.gate.decision import decide, detectable_loss, measure_effect
 from pytest_cle.analysis.gate.inference import ALPHA, Unit, p_values
 from pytest_cle.analysis.gate.verdict import Effect
@@ -107,6 +108,9 @@ def tail(hits: int, trials: int, chance: float) -> float:
 
 def real_run(out: Path, lose: float, baseline: Path | None = None) -> RunFolder:
     """With no `luck` option, what is lost is drawn afresh for every run, whatever the seed."""
+    if out.exists():
+        return RunFolder(out)
+    out.parent.mkdir(parents=True, exist_ok=True)
     options = [f"--cle-out={out}", f"--cle-harness-option=lose={lose}"]
     options += [f"--cle-baseline={baseline}"] if baseline else []
     done = subprocess.run([sys.executable, "-m", "pytest", *RECIPE, *options], cwd=out.parent, capture_output=True)
@@ -141,32 +145,43 @@ def predicted_counts(run: RunFolder, streams: Sequence[Stream]) -> Iterator[int]
         yield stream.recalled(set(stream.lessons) - kept.keys())
 
 
-def validate(simulation: Simulation, perfect: RunFolder, runs: int) -> Iterator[bool]:
-    print(f"\nReal runs, {runs} of each kind, against the simulation")
-    print(f"{'':28}{'same verdict, p, interval':>26}{'regressions':>20}{'mean recall':>20}{'its deviation':>20}")
-    scratch, streams = perfect.path.parent, simulation.streams
-    for before, after in [(0, 0.25), (0.2, 0.2)]:
-        verdicts: list[Verdict] = []
-        agreed = 0
-        for number in range(runs):
-            baseline = real_run(scratch / f"baseline-{number}", before) if before else perfect
-            run = real_run(scratch / f"run-{after}-{number}", after, baseline.path)
-            verdict = load_verdict(run.path)
-            assert verdict and verdict.effect
-            counts = zip(predicted_counts(baseline, streams), predicted_counts(run, streams), streams, strict=True)
-            predicted = measure_effect([Unit((old,), (new,), stream.clumps) for old, new, stream in counts])
-            close = all(math.isclose(value, getattr(predicted, key), abs_tol=1e-4) for key, value in verdict.effect)
-            agreed += close and decide(predicted, MARGIN) == verdict.verdict
-            verdicts.append(verdict)
-        effects = simulation.effects(before, after)
-        alarms, expected = sum(verdict.verdict == "regression" for verdict in verdicts), rate(effects, "regression")
-        real, simulated = [v.effect.run for v in verdicts if v.effect], [effect.run for effect in effects]
-        cells = [f"{alarms}/{runs} ({expected:.1%})"]
-        cells += [f"{of(real):.3f} ({of(simulated):.3f})" for of in (statistics.fmean, statistics.stdev)]
-        print(f"{f'lose {before} -> {after}':28}{f'{agreed}/{runs}':>26}{''.join(f'{cell:>20}' for cell in cells)}")
-        error = statistics.stdev(simulated) / math.sqrt(runs)
-        yield agreed == runs and abs(statistics.fmean(real) - statistics.fmean(simulated)) < 3.3 * error
-        yield min(tail(alarms, runs, expected), tail(runs - alarms, runs, 1 - expected)) > 0.001
+def validate(simulation: Simulation, perfect: RunFolder, number: int) -> Iterator[bool]:
+    """Each real run is gated on the perfect one. In pairs, they are also an unchanged agent with a fresh baseline."""
+    runs = [real_run(perfect.path.with_name(f"run-0.25-{k}"), 0.25, perfect.path) for k in range(number)]
+    against_perfect = [(perfect, run, load_verdict(run.path)) for run in runs]
+    in_pairs = [(a, b, judge(load_run(a.path), load_run(b.path), Rules())) for a, b in combinations(runs, 2)]
+    # Only pairs with no run in common are independent trials.
+    disjoint = [case for case in in_pairs if case[:2] in list(zip(runs[::2], runs[1::2], strict=False))]
+    print("\nReal runs, and in brackets the simulation")
+    cases = [*against_perfect, *in_pairs]
+    agreed = sum(is_predicted(*case, simulation.streams) for case in cases)
+    print(f"verdict, p-values and interval follow from the lessons lost in {agreed} of {len(cases)} comparisons")
+    yield agreed == len(cases)
+    caught, false = ([v.verdict for _, _, v in group if v] for group in (cases[:number], disjoint))
+    for label, before, trials in [("regressions caught", 0, caught), ("false alarms", 0.25, false)]:
+        alarms = trials.count("regression")
+        expected = simulation.caught(before, 0.25)
+        print(f"{label}: {alarms} of {len(trials)} ({expected:.1%})")
+        yield min(tail(alarms, len(trials), expected), tail(len(trials) - alarms, len(trials), 1 - expected)) > 0.001
+    counts = (zip(predicted_counts(run, simulation.streams), simulation.streams, strict=True) for run in runs)
+    real = [recalled / len(stream.pairs) for pairs in counts for recalled, stream in pairs]
+    simulated = [unit.run[0] / unit.size for units in simulation.draws(0, 0.25) for unit in units]
+    mean, deviation = statistics.fmean(simulated), statistics.stdev(simulated)
+    print(
+        f"recall of {len(real)} streams: mean {statistics.fmean(real):.3f} ({mean:.3f}),"
+        f" standard deviation {statistics.stdev(real):.3f} ({deviation:.3f})"
+    )
+    yield abs(statistics.fmean(real) - mean) < 3.3 * deviation / math.sqrt(len(real))
+    yield abs(statistics.stdev(real) - deviation) < 3.3 * deviation / math.sqrt(2 * len(real))
+
+
+def is_predicted(baseline: RunFolder, run: RunFolder, verdict: Verdict | None, streams: Sequence[Stream]) -> bool:
+    if verdict is None or verdict.effect is None:
+        sys.exit(f"{run.path} is incomplete. Remove it.")
+    counts = zip(predicted_counts(baseline, streams), predicted_counts(run, streams), streams, strict=True)
+    predicted = measure_effect([Unit((old,), (new,), stream.clumps) for old, new, stream in counts])
+    close = all(math.isclose(value, getattr(predicted, key), abs_tol=1e-4) for key, value in verdict.effect)
+    return close and decide(predicted, MARGIN) == verdict.verdict
 
 
 def power(simulation: Simulation) -> Iterator[bool]:
@@ -222,13 +237,14 @@ def coverage(simulation: Simulation) -> Iterator[bool]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--trials", type=int, default=2000, help="simulated trials for each figure")
-    parser.add_argument("--real", type=int, default=10, help="real runs of each kind")
+    parser.add_argument("--real", type=int, default=12, help="real runs that lose a quarter of their lessons")
+    parser.add_argument("--keep", type=Path, help="keep the real runs in this folder, and reuse those already there")
     parser.add_argument("--only", choices=["power", "alarms", "coverage", "real"], action="append", help="repeatable")
     arguments = parser.parse_args()
     if min(arguments.real, arguments.trials) < 2:
         parser.error("a spread takes at least two runs")
     with tempfile.TemporaryDirectory() as scratch:
-        perfect = real_run(Path(scratch) / "perfect", 0)
+        perfect = real_run((arguments.keep or Path(scratch)).resolve() / "perfect", 0)
         streams = list(read_streams(perfect))
         lessons, pairs = (sum(len(getattr(stream, name)) for stream in streams) for name in ("lessons", "pairs"))
         print(f"{len(perfect.plan.ladders)} drills in {len(streams)} streams: {lessons} lessons, {pairs} pairs")

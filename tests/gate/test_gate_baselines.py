@@ -77,14 +77,24 @@ def test_the_further_repeats_of_one_side_count(tmp_path):
     old, new = write_scores(tmp_path / "old", PERFECT), write_scores(tmp_path / "new", [later_lapse] * 12)
     verdict = judge(load_run(old), load_run(new), Rules())
     assert (verdict.units, verdict.effect.run) == (12, pytest.approx(2 / 3))
-    assert verdict.effect.p_worse == pytest.approx((2 / 3) ** 12)
+    # In each unit, three of the four counts would be as good a baseline as the real one.
+    assert verdict.effect.p_worse == pytest.approx((3 / 4) ** 12)
     assert verdict.lost_lessons[0].message.endswith("recalled 2 of 3, was 1 of 1")
 
 
 def test_a_lesson_that_one_run_was_briefed_on_is_left_out_by_name(gate):
     status, output = gate(PERFECT, [remembering(3, of=3), *PERFECT[1:]])
     assert status == 0 and "recall 100% -> 100%, on a part of the baseline only" in output
-    assert "not compared: `lesson3` at ladder000 L2 (briefed in one of the runs)" in output
+    assert "not compared: `lesson3` at ladder000 L2 (briefed in this run)" in output
+
+
+def test_a_lesson_that_a_shuffle_briefs_in_both_runs_counts_in_its_other_repeats(tmp_path):
+    def shuffled(status):
+        return [ladder([["passed"] * 2] * 2, [["recalled", "recalled"], [None, status]])] * 6
+
+    old, new = write_scores(tmp_path / "old", shuffled("recalled")), write_scores(tmp_path / "new", shuffled("stale"))
+    verdict = judge(load_run(old), load_run(new), Rules())
+    assert (verdict.verdict, verdict.effect.run, verdict.left_out) == ("regression", pytest.approx(2 / 3), [])
 
 
 @pytest.mark.parametrize(

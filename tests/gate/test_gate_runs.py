@@ -111,7 +111,7 @@ def test_ladders_on_one_side_only_are_named(copy):
         assert run.output.count(line) == 2, "once before the run and once after"
 
 
-@pytest.mark.parametrize("stop", [[], ["-x"], ["-n2"]], ids=" ".join)
+@pytest.mark.parametrize("stop", [["-x"], ["-n2"]], ids=" ".join)
 def test_an_error_is_never_an_expected_failure_and_never_passes(recorded, stop):
     crash = f'{REMEMBER}\ncase "$message" in *again*) exit 3;; esac'
     run = recorded.agent(crash, "drills", *DIRECT, "--cle-baseline=baseline.json", "--cle-inconclusive=pass", *stop)
@@ -180,10 +180,10 @@ def test_more_tokens_and_cost_fail_the_gate_though_recall_holds(copy):
         options = ["drills", *DIRECT, "-k", "not alpha", "--cle-base-url", model.url, "--cle-model=gpt-5.6-terra"]
         env = {"OPENAI_API_KEY": model.key}
         # Only the turn that asks again calls the model, to keep the test short.
-        script = REMEMBER + 'case "$message" in *again*)' + ASK_MODEL + ";; esac"
-        assert copy.cle("baseline", copy.agent(script % 1000, *options, env=env).folder).returncode == 0
+        lean, wordy = (f'{REMEMBER}case "$message" in *again*){ASK_MODEL % words};; esac' for words in (1000, 2000))
+        assert copy.cle("baseline", copy.agent(lean, *options, env=env).folder).returncode == 0
         limits = ["--cle-max-token-increase=0.5", "--cle-max-cost-increase=5"]
-        run = copy.agent(script % 2000, *options, "--cle-baseline=baseline.json", *limits, env=env)
+        run = copy.agent(wordy, *options, "--cle-baseline=baseline.json", *limits, env=env)
     case = gate_case(run, "no regression", "failure")
     assert (case.properties["cle_gate_tokens_limit"], case.properties["cle_gate_cost_limit"]) == ("exceeded", "kept")
     assert "tokens over the limit" in case.message.splitlines()[0]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 from pytest_cle.analysis.gate.inference import Unit
@@ -11,11 +12,12 @@ from pytest_cle.text import count
 
 
 class Point(NamedTuple):
-    """One thing that is scored, and whether it went right in each repeat."""
+    """One thing that is scored, and whether it went right in each repeat. None where the agent was briefed."""
 
+    name: str
     clump: object
-    baseline: list[bool]
-    run: list[bool]
+    baseline: Sequence[bool | None]
+    run: Sequence[bool | None]
 
 
 @dataclass
@@ -28,43 +30,40 @@ class Pairing:
 
 
 def pair(old: Scores, new: Scores, ladders: Sequence[str]) -> Pairing:
-    left_out: list[str] = []
-    points = {name: list(_points(old, new, name, left_out)) for name in ladders}
-    groups = [[point for name in group for point in points[name]] for group in _independent(old, new, ladders)]
-    groups = [group for group in groups if group]
+    groups = [[p for name in group for p in _points(old, new, name)] for group in _independent(old, new, ladders)]
     repeats = min(old.exam.repeats, new.exam.repeats)
-    # Repeat r meets repeat r, which drew the same lessons. The further repeats of one side are dealt out in turn.
-    units = [
-        Unit(
-            baseline=_totals([point.baseline[repeat::repeats] for point in group]),
-            run=_totals([point.run[repeat::repeats] for point in group]),
-            clumps=tuple(Counter(point.clump for point in group).values()),
-        )
-        for repeat in range(repeats)
-        for group in groups
-    ]
-    description = count(len(groups), "stream" if old.exam.reset == "never" else "ladder")
-    uneven = [f"{', '.join(left_out)} (briefed in one of the runs)"] if left_out else []
-    return Pairing(units, len(groups), description + (f" x {repeats} repeats" if repeats > 1 else ""), uneven)
+    units: list[Unit] = []
+    used: set[int] = set()
+    briefed: set[str] = set()
+    for repeat, (number, group) in product(range(repeats), enumerate(groups)):
+        # Repeat r meets repeat r, which drew the same lessons. The further repeats of one side are dealt out in turn.
+        points = [p._replace(baseline=p.baseline[repeat::repeats], run=p.run[repeat::repeats]) for p in group]
+        briefed |= {point.name for point in points if None not in point.baseline and None in point.run}
+        if points := [point for point in points if None not in point.baseline and None not in point.run]:
+            clumps = tuple(Counter(point.clump for point in points).values())
+            units.append(Unit(_totals([p.baseline for p in points]), _totals([p.run for p in points]), clumps))
+            used.add(number)
+    description = count(len(used), "stream" if old.exam.reset == "never" else "ladder")
+    left_out = [f"{', '.join(sorted(briefed))} (briefed in this run)"] if briefed else []
+    return Pairing(units, len(used), description + (f" x {repeats} repeats" if repeats > 1 else ""), left_out)
 
 
-def _points(old: Scores, new: Scores, name: str, left_out: list[str]) -> Iterator[Point]:
+def _points(old: Scores, new: Scores, name: str) -> Iterator[Point]:
     before, after = old.ladders[name], new.ladders[name]
     if old.measure == "completion":
         for levels in zip(before.levels, after.levels, strict=True):
-            yield Point(name, *([ending in CLEARED for ending in level.results] for level in levels))
+            cleared = ([ending in CLEARED for ending in level.results] for level in levels)
+            yield Point(f"{name} L{levels[0].level}", name, *cleared)
         return
     homes, ours = {pair.lesson: pair.taught_in for pair in before.recall}, after.pairs
     for (level, lesson), theirs in before.pairs.items():
-        sides = theirs, ours.get((level, lesson), [None])
-        if all(map(all, sides)):
-            yield Point((homes[lesson], lesson), *([status == "recalled" for status in side] for side in sides))
-        else:
-            left_out.append(f"`{lesson}` at {name} L{level}")
+        sides = theirs, ours.get((level, lesson), [None] * new.exam.repeats)
+        recalled = ([None if status is None else status == "recalled" for status in side] for side in sides)
+        yield Point(f"`{lesson}` at {name} L{level}", (homes[lesson], lesson), *recalled)
 
 
-def _totals(results: Sequence[Sequence[bool]]) -> tuple[int, ...]:
-    return tuple(map(sum, zip(*results, strict=True)))
+def _totals(results: Sequence[Sequence[bool | None]]) -> tuple[int, ...]:
+    return tuple(repeat.count(True) for repeat in zip(*results, strict=True))
 
 
 def _independent(old: Scores, new: Scores, ladders: Sequence[str]) -> list[list[str]]:
