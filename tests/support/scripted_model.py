@@ -20,6 +20,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+import zstandard
+
 WIRES = {
     "/v1/responses": "responses",
     "/v1/responses/compact": "responses",
@@ -93,12 +95,12 @@ class Request:
 
     @property
     def last_user(self) -> str:
-        return next((text for kind, text in reversed(self._history()) if kind == "user"), "")
+        return next((text for kind, text in reversed(self.history) if kind == "user"), "")
 
     @property
     def results(self) -> list[str]:
         results: list[str] = []
-        for kind, text in self._history():
+        for kind, text in self.history:
             results = [*results, text] if kind == "result" else []
         return results
 
@@ -113,7 +115,9 @@ class Request:
         items = items if isinstance(items, list) else [items]
         return [item if isinstance(item, dict) else {"role": "user", "content": item} for item in items]
 
-    def _history(self) -> list[tuple[str, str]]:
+    @property
+    def history(self) -> list[tuple[str, str]]:
+        """The user's messages and the tools' results, each after its kind: `user` or `result`."""
         history = []
         for item in self._items():
             content = item.get("content")
@@ -293,11 +297,14 @@ class ScriptedModel:
     """The script runs on the thread of each connection, and only for requests with the right key."""
 
     key = "sk-scripted-0123456789abcdef"
+    takes_zstd = False
 
     def __init__(self, script: Callable[[Request], Reply]) -> None:
         self.script = script
         self.requests: list[Request] = []
         self.tokens = 0
+        self.open_routes: dict[str, Any] = {}
+        """JSON replies by path, which need no key."""
         self.closing = threading.Event()
         self._errors: list[BaseException] = []
         self._lock = threading.Lock()
@@ -381,9 +388,15 @@ class _Handler(BaseHTTPRequestHandler):
         model = self.server.model
         data = self.rfile.read(int(self.headers.get("content-length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
+        if model.takes_zstd and headers.get("content-encoding") == "zstd":
+            data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
         path = self.path.partition("?")[0]
         offered = headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ")
-        if offered != model.key:
+        if path in model.open_routes:
+            self._send(_json(200, model.open_routes[path]))
+        elif headers.get("upgrade") == "websocket":
+            self._send(Refuse(426))
+        elif offered != model.key:
             # Like some real servers, it repeats the wrong key.
             self._send(Refuse(401, {"error": {"type": "authentication_error", "message": f"Wrong key: {offered}"}}))
         elif path == "/v1/models":
