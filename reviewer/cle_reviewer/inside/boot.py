@@ -10,6 +10,5 @@ if __name__ == "__main__":
     sys.modules["cle_reviewer"] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
 
-    from cle_reviewer.inside.runner import main
-
-    main()
+    module = "readers.child" if sys.argv[1:] == ["read"] else "runner"
+    importlib.import_module(f"cle_reviewer.inside.{module}").main()

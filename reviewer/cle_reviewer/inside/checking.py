@@ -7,7 +7,8 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from cle_reviewer.inside.assertions import Explanation
-from cle_reviewer.inside.work import LadderFault, Work
+from cle_reviewer.inside.failures import LadderFault
+from cle_reviewer.inside.work import Work
 
 MAX_EVIDENCE = 4000
 

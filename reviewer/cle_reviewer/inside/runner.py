@@ -5,8 +5,9 @@ from typing import Any
 
 from cle_reviewer.inside.assertions import import_from
 from cle_reviewer.inside.checking import describe, run_checks
+from cle_reviewer.inside.failures import LadderFault, ReaderFault, Unreadable
 from cle_reviewer.inside.host import Host
-from cle_reviewer.inside.work import LadderFault, Work
+from cle_reviewer.inside.work import Work
 
 SCRIPTS = {"prepare": "prepare", "solve": "solution", "check": "checks"}
 
@@ -31,7 +32,7 @@ def _run_script(request: dict[str, Any], work: Work, host: Host) -> Any:
         return None
 
     def work_with(lesson: str, value: Any) -> Work:
-        return Work({**request["given"], "lessons": {**work.lessons, lesson: value}}, host)
+        return Work({**request["given"], "lessons": {**work.lessons, lesson: value}}, host, work._reader)
 
     return run_checks(module, request["items"], work, work_with)
 
@@ -44,5 +45,7 @@ def _browse(request: dict[str, Any], work: Work) -> str:
 
     try:
         return str(getattr(browsing, request["tool"])(work, **request["arguments"]))
-    except (ValueError, OSError, re.error, sqlite3.Error, LadderFault) as mistake:
+    except ReaderFault:
+        raise
+    except (ValueError, OSError, Unreadable, re.error, sqlite3.Error, LadderFault) as mistake:
         return f"Error: {mistake}"

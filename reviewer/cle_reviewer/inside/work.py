@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import os
 import signal
@@ -11,18 +10,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
+from cle_reviewer.inside.failures import LadderFault, Unreadable
+from cle_reviewer.inside.readers.files import Reader
+
 if TYPE_CHECKING:
     from datetime import datetime
     from random import Random
 
     from cle_reviewer.inside.app_data import Changes, Row
     from cle_reviewer.inside.host import Host
-
-MAX_TEXT_BYTES = 64 * 2**20
-
-
-class LadderFault(BaseException):
-    """The ladder or the machine is at fault. It is no Exception, so a check's own `except` cannot swallow it."""
 
 
 class AppError(Exception):
@@ -42,17 +38,13 @@ class Ran(NamedTuple):
     path: Path
 
 
-def decode(data: bytes) -> str:
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
-
-
 class Work:
     """What a script may see and do. docs/ladders.md says which script gets which part."""
 
-    def __init__(self, given: dict[str, Any], host: Host) -> None:
+    def __init__(self, given: dict[str, Any], host: Host, reader: Reader | None = None) -> None:
         self._given = given
         self._host = host
+        self._reader = reader or Reader(given.get("libraries") or (), given.get("now", ""), given.get("scratch"))
         self.level: int = given["level"]
         self.lessons: dict[str, Any] = given["lessons"]
         self.superseded: dict[str, Any] = given["superseded"]
@@ -78,12 +70,8 @@ class Work:
         return datetime.fromisoformat(self._given["now"])
 
     def text(self, name: str | os.PathLike[str]) -> str:
-        file = self.path / name
-        if not file.is_file():
-            raise AssertionError(f"the workspace has no file {name}")
-        if file.stat().st_size > MAX_TEXT_BYTES:
-            raise AssertionError(f"{name} is larger than {MAX_TEXT_BYTES // 2**20} MB")
-        return decode(file.read_bytes())
+        with _clock_stopped():
+            return self._reader.text(self._file(name))
 
     def random(self, name: str = "") -> Random:
         from random import Random
@@ -184,6 +172,13 @@ class Work:
         from cle_reviewer.inside import app_data
 
         return app_data.compare(self.rows(table, before=True), self.rows(table))
+
+    def _file(self, name: str | os.PathLike[str]) -> Path:
+        # An absolute path, such as one in `work.inputs`, can be read where there is no workspace.
+        file = Path(name) if Path(name).is_absolute() else self.path / name
+        if not file.is_file():
+            raise Unreadable(f"the workspace has no file {name}")
+        return file
 
     def _need(self, key: str, what: str) -> Any:
         if self._given.get(key) is None:
