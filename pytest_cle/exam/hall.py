@@ -3,7 +3,6 @@
 import compileall
 import os
 import shutil
-import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
@@ -59,12 +58,6 @@ class Hall:
         compileall.compile_dir(copy, quiet=2, optimize=0)
         return Mount(copy, "/cle/runner")
 
-    @cached_property
-    def libraries(self) -> list[Mount]:
-        """Where pytest's own packages are, for the readers of documents. No agent or submitted code gets these."""
-        folders = [Path(entry) for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
-        return [Mount(folder, f"/cle/libraries/{index}") for index, folder in enumerate(filter(Path.is_dir, folders))]
-
     def mask(self, text: str) -> str:
         return mask(text, self._secrets)
 
@@ -85,7 +78,8 @@ class Hall:
         own = dict(env or {})
         search_path = [own.pop("PATH", ""), *(str(folder / "bin") for folder in tools), *view.search_path]
         variables = {"PATH": os.pathsep.join(filter(None, search_path)), "LANG": "C.UTF-8", "TZ": "UTC", **own}
-        return Job(argv, self.sandbox.locate(mounts[0]), variables, mounts, [*view.shared, *tools], view.hidden, ports)
+        shared = [*view.shared, *([] if view.in_image else tools)]
+        return Job(argv, self.sandbox.locate(mounts[0]), variables, mounts, shared, view.hidden, ports)
 
     def close(self) -> None:
         self._closing.close()

@@ -83,6 +83,8 @@ class Lane:
             state=store.save(self.memory.folder, leave_out=self._hall.equipment.info.never_saved),
             outside_memory=self.memory.save_outside(),
             apps=store.save_file(apps) if apps else None,
+            inputs=store.save(self.workbench.inputs),
+            apps_before=store.save_file(apps.with_name("before.db")) if apps else None,
             memo=self.conversation.memo,
         )
         write_record(records / CHECKPOINT_FILE, checkpoint)

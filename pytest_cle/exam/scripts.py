@@ -14,7 +14,6 @@ from pytest_cle.files import copy_files, keep_only_regular_files, remove
 from pytest_cle.ladder.cache import cache_folder
 from pytest_cle.ladder.lessons import Variant
 from pytest_cle.ladder.model import DEFAULT_NOW, Level
-from pytest_cle.ladder.tools import base_python
 from pytest_cle.sandboxes import supervise
 from pytest_cle.sandboxes.base import Mount
 from pytest_cle.serving import Endpoint
@@ -37,7 +36,7 @@ class Frozen:
 class Scripts:
     def __init__(self, hall: Hall, variant: Variant, level: Level) -> None:
         self._hall, self._variant, self._level = hall, variant, level
-        self._ladder = variant.ladder
+        self._ladder, self._system = variant.ladder, hall.equipment.system
         self._supplies = hall.equipment.supplies[self._ladder.id]
 
     def prepare(self, inputs: Path, api: Endpoint | None) -> None:
@@ -105,11 +104,16 @@ class Scripts:
             given = self._facts(api) | {name: locate(mount) for name, mount in places.items()}
             if authoring:
                 given |= {"seed": self._variant.seed, "sources": {name: locate(at) for name, at in sources.items()}}
-            given["libraries"] = list(map(locate, self._hall.libraries))
+            given["libraries"] = [*map(locate, self._system.reader_mounts), *self._system.reader_folders]
             job = self._hall.job(
                 self._ladder.id,
                 [*self._python(), f"{locate(self._hall.runner)}/inside/boot.py"],
-                [*places.values(), *(sources.values() if authoring else ()), self._hall.runner, *self._hall.libraries],
+                [
+                    *places.values(),
+                    *(sources.values() if authoring else ()),
+                    self._hall.runner,
+                    *self._system.reader_mounts,
+                ],
                 env={"PYTHONHASHSEED": "0"},
                 ports=[api.port] if api else [],
             )
@@ -120,7 +124,7 @@ class Scripts:
     def _own_places(self, authoring: bool) -> dict[str, Mount]:
         places = {"ladder": Mount(self._ladder.folder, "/cle/ladder")}
         if authoring:
-            cache = cache_folder() / "built" / f"{self._ladder.id}-{self._ladder.digest[:16]}"
+            cache = cache_folder() / "built" / f"{self._ladder.id}-{self._ladder.digest[:16]}-{self._system.name}"
             cache.mkdir(parents=True, exist_ok=True)
             places["cache"] = Mount(cache, "/cle/cache", writable=True)
         return places
@@ -135,7 +139,7 @@ class Scripts:
 
     def _python(self) -> list[str]:
         environment = self._supplies.environment
-        return [*([str(environment / "bin/python")] if environment else [str(base_python()), "-S"]), "-s", "-P", "-B"]
+        return [*([str(environment / "bin/python")] if environment else [self._system.python, "-S"]), "-s", "-P", "-B"]
 
     def _run_for_check(self, asked: dict[str, Any], scratch: Path, submission: Path) -> dict[str, Any]:
         folder = scratch / asked["folder"]

@@ -27,7 +27,7 @@ def make_plan(equipment: Equipment, steps: Sequence[Step]) -> Plan:
     setup = Setup(
         harness_version=equipment.info.version,
         carries_over=equipment.info.carries_over,
-        sandbox=equipment.sandbox_name,
+        sandbox=settings.sandbox,
         isolated=equipment.sandbox.isolated and not equipment.info.outside_sandbox,
         reviewer=choose_reviewer(equipment, levels),
         judged_items=sum(item.check is None for level in levels for item in level.items),

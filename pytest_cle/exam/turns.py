@@ -129,6 +129,7 @@ class RunningTurn:
             memo=seat.memo,
             workspace=workspace,
             state=state,
+            python=self._hall.equipment.system.python,
             workspace_on_host=seat.workspace,
             state_on_host=seat.state,
             state_id=seat.state_id,
@@ -176,6 +177,7 @@ class RunningTurn:
             variables["PATH"] = ":".join(filter(None, [hall.sandbox.locate(mounts[-1]), variables.get("PATH")]))
         servers = [*seat.mcp_servers.values(), *([self._meter.endpoint] if self._meter else [])]
         job = hall.job(seat.ladder, argv, mounts, env=variables, ports=[at.port for at in servers], view=seat.view)
+        job = replace(job, for_agent=seat.spender == "agent")
         if seat.spender == "agent" or hall.equipment.info.reports_usage:
             way_out = WayOut(hall.settings.allow_host, hall.settings.network == "open", self._on_connection)
             job = replace(job, way_out=way_out)

@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -31,6 +31,8 @@ class View:
     shared: list[Path]
     hidden: list[Path]
     isolated: bool
+    in_image: bool = False
+    """The system's folders and its PATH are then an image's, and not this machine's."""
 
     def shows(self, path: Path) -> bool:
         places = [path, path.resolve()]
@@ -42,11 +44,13 @@ class View:
     def search_path(self) -> list[str]:
         """The user's own PATH as far as it can be seen, then the system's."""
         own = [entry for entry in os.get_exec_path() if Path(entry).is_absolute() and self.shows(Path(entry))]
+        if self.in_image:
+            return [entry for entry in own if any(Path(entry).is_relative_to(root) for root in self.shared)]
         return list(dict.fromkeys([*own, *_SYSTEM_PATH, str(base_python().parent)]))
 
     def require(self, name: str) -> None:
         """Refuse a program or script that exists on this machine, but that the agent would not find."""
-        if "/" not in name and shutil.which(name, path=os.pathsep.join(self.search_path)):
+        if "/" not in name and shutil.which(name, path=None if self.in_image else os.pathsep.join(self.search_path)):
             return
         path = Path(name if Path(name).is_file() else shutil.which(name) or name)
         if not path.is_file() or (path.is_absolute() and self.shows(path)):
@@ -58,15 +62,15 @@ class View:
         raise SetupError(f"the agent could not find {name}. To mend that, {', and '.join(fixes)}")
 
 
-def exam_view(secrets: Iterable[Path], isolated: bool) -> View:
+def exam_view(secrets: Iterable[Path], isolated: bool, in_image: bool = False) -> View:
     """The system and the interpreter, without the exam itself."""
     specs = [find_spec(name) for name in _OUR_PACKAGES]
     packages = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
     records = [record for package in packages for record in package.parent.glob("pytest_cle-*-info")]
     caches = [cache_folder() / "sources", cache_folder() / "built"]
     hidden = [*secrets, *packages, *records, bundled_folder(), *caches, scratch_root()]
-    interpreter = {Path(sys.base_prefix).resolve(), base_python().parents[1]}
-    return View(sorted(interpreter), list(dict.fromkeys(path.resolve() for path in hidden)), isolated)
+    interpreter = set() if in_image else {Path(sys.base_prefix).resolve(), base_python().parents[1]}
+    return View(sorted(interpreter), list(dict.fromkeys(path.resolve() for path in hidden)), isolated, in_image)
 
 
 def agent_view(base: View, programs: Sequence[Path], mounts: Sequence[Path]) -> View:
@@ -87,7 +91,11 @@ def agent_view(base: View, programs: Sequence[Path], mounts: Sequence[Path]) -> 
                 raise SetupError(
                     f"--cle-mount: {mount} is hidden from agents, like all of {secret}. Move it elsewhere."
                 )
-    return View(list(dict.fromkeys(shared)), hidden, base.isolated)
+    if base.in_image:
+        # A venv that was made from the system's Python must do with the image's, not cover the image's system.
+        shared = [path for path in shared if not any(Path(own).is_relative_to(path) for own in _SYSTEM_PATH)]
+        shared = [path for path in shared if str(path.parent) not in _SYSTEM_PATH or path in programs]
+    return replace(base, shared=list(dict.fromkeys(shared)), hidden=hidden)
 
 
 def _survey(mount: Path) -> Iterator[tuple[Path, bool]]:

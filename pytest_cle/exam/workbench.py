@@ -13,7 +13,6 @@ from pytest_cle.files import copy_files, fresh_folder, make_way, plain_mode, rem
 from pytest_cle.ladder.lessons import Variant
 from pytest_cle.ladder.level_files import TEMPLATE_SUFFIX
 from pytest_cle.ladder.model import DEFAULT_NOW, Level, content_files
-from pytest_cle.ladder.tools import base_python
 from pytest_cle.ladder.yaml_file import read_text
 from pytest_cle.serving import Endpoint, Server
 
@@ -31,7 +30,7 @@ class Workbench:
         self.commands: Path | None = None
         """A folder for the agent's PATH."""
         self._hall, self._private = hall, hall.scratch.new_folder()
-        self._inputs = fresh_folder(self._private / "inputs")
+        self.inputs = fresh_folder(self._private / "inputs")
         self._snapshots = fresh_folder(self._private / "snapshots")
         self._author_api: Endpoint | None = None
         self._world: World | None = None
@@ -48,7 +47,7 @@ class Workbench:
             self._stage(level, new_inputs)
             if level.has("prepare.py"):
                 scripts.prepare(new_inputs, self._author_api)
-            copy_files(new_inputs, self._inputs)
+            copy_files(new_inputs, self.inputs)
             copy_files(new_inputs, self.workspace, "inputs")
         self._snapshot("before.db")
         self.unlocked = level.number
@@ -69,7 +68,7 @@ class Workbench:
 
     def frozen(self, files: Path) -> Frozen:
         """The evidence for a review, once `snapshot_apps` has been called."""
-        return Frozen(files, self._inputs, self._snapshots if self._world else None)
+        return Frozen(files, self.inputs, self._snapshots if self._world else None)
 
     def check_apps(self) -> None:
         if self._world and self._world.faults:
@@ -107,5 +106,7 @@ class Workbench:
         self.api = Endpoint(server.port, self._world.agent_token)
         self._author_api = Endpoint(server.port, self._world.author_token)
         self.commands = fresh_folder(self._private / "bin")
-        (self.commands / "apps").write_text(f"#!{base_python()} -IS\n{Path(shell.__file__).read_text()}")
+        (self.commands / "apps").write_text(
+            f"{self._hall.equipment.system.shebang}\n{Path(shell.__file__).read_text()}"
+        )
         (self.commands / "apps").chmod(0o755)

@@ -27,6 +27,8 @@ class HarnessInfo:
     """Programs and files of the user's, which must be within the sandbox's sight before anything is spent."""
     never_saved: Sequence[str] = ()
     """Glob patterns in the state folder, such as a login file's name, that no checkpoint may hold."""
+    in_image: bool = False
+    """For bundled harnesses: the program is the one that `cle image build` installed."""
     outside_sandbox: bool = False
     """The agent itself is not confined, so results are marked as not isolated."""
     secrets: Sequence[str] = ()
@@ -73,6 +75,8 @@ class Turn:
     workspace: str
     state: str
     """With `workspace`, a path inside the sandbox."""
+    python: str
+    """A Python 3.11 or later inside the sandbox, with the standard library."""
     workspace_on_host: Path
     state_on_host: Path
     """The agent writes to both, so follow no link in them."""

@@ -58,5 +58,9 @@ def python_environment(ladder: Ladder) -> Path | None:
                     f" names and the network, with: uv pip install {' '.join(packages)}\n{done.stderr.strip()[-1500:]}"
                 )
 
-    name = hashlib.sha256(repr((str(base_python()), sys.version, packages)).encode()).hexdigest()[:20]
+    name = environment_name([str(base_python()), sys.version, *packages])
     return filled_once(cache_folder() / "environments" / name, fill)
+
+
+def environment_name(contents: list[str]) -> str:
+    return hashlib.sha256(repr(sorted(contents)).encode()).hexdigest()[:20]

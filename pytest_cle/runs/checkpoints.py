@@ -40,6 +40,9 @@ class Checkpoint(BaseModel):
     state: Tree = {}
     outside_memory: Tree = {}
     apps: str | None = None
+    inputs: Tree = {}
+    apps_before: str | None = None
+    """With `inputs`, what a review needs of the level as it opened."""
     memo: dict[str, str] = {}
 
 

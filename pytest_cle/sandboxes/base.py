@@ -41,6 +41,8 @@ class Job:
     ports: Sequence[int] = ()
     """Ports on the host's loopback that the job can reach on its own, under the same numbers."""
     way_out: WayOut = WayOut()
+    for_agent: bool = False
+    """Whether it is the agent's turn, as against a script, a review or submitted code."""
 
 
 class Process(Protocol):

@@ -16,6 +16,7 @@ import psutil
 from pytest_cle.errors import Fault, SetupError
 from pytest_cle.sandboxes import supervise
 from pytest_cle.sandboxes.base import SYSTEM_FOLDERS, Job, Mount, Process
+from pytest_cle.sandboxes.masks import masks
 from pytest_cle.sandboxes.ports import PortRelay, hosts_file, routes_for
 
 # As root, a command that kept its capabilities could remount a read-only folder.
@@ -114,24 +115,11 @@ class Bubblewrap:
                 shown.append(path)
         for path in shown:
             options += ["--ro-bind", str(path), str(path)]
-        for place, is_folder in _masks(shown[len(self._settings) :], job).items():
+        for place, is_folder in masks(shown[len(self._settings) :], job.hidden).items():
             options += ["--tmpfs", str(place)] if is_folder else ["--ro-bind", os.devnull, str(place)]
         for mount in job.mounts:
             options += ["--bind" if mount.writable else "--ro-bind", str(mount.source), mount.target]
         return options
-
-
-def _masks(shown: list[Path], job: Job) -> dict[Path, bool]:
-    """Where each hidden path would appear, outermost only, and whether it is a folder."""
-    masks: dict[Path, bool] = {}
-    for path in shown:
-        real = path.resolve()
-        for secret in job.hidden:
-            if real.is_relative_to(secret):
-                masks[path] = real.is_dir()
-            elif secret.is_relative_to(real) and secret.exists():
-                masks[path / secret.relative_to(real)] = secret.is_dir()
-    return {place: is_folder for place, is_folder in masks.items() if masks.keys().isdisjoint(place.parents)}
 
 
 def _pipe(stack: ExitStack) -> tuple[IO[bytes], IO[bytes]]:

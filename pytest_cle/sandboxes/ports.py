@@ -30,7 +30,7 @@ host.close()
 _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)
 os.execv(sys.argv[3], sys.argv[3:])
 """
-_MAX_CONNECTIONS = 128
+MAX_CONNECTIONS = 128
 _SIOCSIFADDR = 0x8916
 _LOOPBACK = "127.0.0.1"
 
@@ -69,7 +69,7 @@ class PortRelay:
         arguments = [str(self.inner_end.fileno()), str(len(routes))]
         self.launcher = [str(base_python()), "-I", "-S", "-c", _LAUNCHER, *arguments]
         self._open: set[socket.socket] = set()
-        self._room = threading.Semaphore(_MAX_CONNECTIONS + len(routes))
+        self._room = threading.Semaphore(MAX_CONNECTIONS + len(routes))
         self._receiver = threading.Thread(target=self._receive_listeners, daemon=True)
 
     def __enter__(self) -> Self:

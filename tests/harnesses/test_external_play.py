@@ -87,6 +87,15 @@ def test_an_agent_climbs_over_mcp_and_needs_the_token(project, play):
     assert summary(project)["completion"] == 1
 
 
+def test_the_next_conversation_stays_unread_until_it_is_asked_for(project, play):
+    project.add_ladder(levels=2, spec="drill: true")
+    play("start", "steps", "--cle-mode=direct")
+    play("task")
+    play("submit")
+    assert play("submit").stdout.startswith("This conversation is over.")
+    assert "2.txt" in play("task").stdout
+
+
 def test_a_refused_start_shows_why(project, play):
     started = play("start", "absent-ladder")
     assert (started.returncode, "absent-ladder" in started.stderr) == (2, True)

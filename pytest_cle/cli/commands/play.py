@@ -85,6 +85,8 @@ def _task(arguments: argparse.Namespace, action: str = "get_task") -> None:
         reply = {"status": "finished"}
     if reply["status"] == "open":
         print(f"[conversation {reply['conversation'][:8]}]\n{reply['message']}", end="")
+    elif reply["status"] == "conversation over":
+        print("This conversation is over. The next begins with: cle play task")
     else:
         print("The exam is over.")
 

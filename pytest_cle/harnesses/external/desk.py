@@ -32,10 +32,16 @@ class Desk:
 
     def get_task(self) -> dict[str, Any]:
         """The current message: a task, feedback or a verdict. If the status is `waiting`, ask again."""
+        return self._next_message(only_of=None)
+
+    def _next_message(self, only_of: str | None) -> dict[str, Any]:
         with self.changed:
-            self.changed.wait_for(lambda: self.turn or self.over, POLL_SECONDS)
+            self.changed.wait_for(lambda: self.turn or self.over, None if only_of else POLL_SECONDS)
             if self.turn is None:
                 return {"status": "finished" if self.over else "waiting"}
+            if only_of not in (None, self.turn.conversation):
+                # The next one may be for a fresh player, and its clock must not start yet.
+                return {"status": "conversation over"}
             self.taken = True
             self.turn.start_clock()
             return {"status": "open", "conversation": self.turn.conversation, "message": self.turn.message}
@@ -93,11 +99,11 @@ class Desk:
             return {"status": reply.status_code, "body": reply.json() if reply.content else None}
 
     def submit(self) -> dict[str, Any]:
-        """End the turn, which hands in the work. The reply is as get_task's, and holds any verdict."""
-        with self._acting("submit"):
+        """End the turn, which hands in the work. The reply is the conversation's next message, with any verdict."""
+        with self._acting("submit") as turn:
             self.turn = None
             self.changed.notify_all()
-        return self.get_task()
+        return self._next_message(only_of=turn.conversation)
 
     def leave(self) -> dict[str, Any]:
         """Give up the run. The levels that have no verdict stay unknown."""
