@@ -29,8 +29,8 @@ _RENEWAL = [
 ]
 # The home is new, since the agent could have put a command in its settings. The reply names the account: drop it.
 _RENEWAL_SCRIPT = """
-export CODEX_HOME="$HOME"; cd && ln -s "$1" auth.json || exit
-{ cat; sleep 300; } | "$2" app-server --disable plugins --disable apps |
+export CODEX_HOME="$HOME"; cd && ln -s "$1" auth.json && shift || exit
+{ cat; sleep 300; } | "$@" --disable plugins --disable apps |
     { grep -q '"id":2[,}]'; echo 'Codex was asked to renew its login.'; }
 """
 
@@ -51,6 +51,7 @@ class Login:
         self.config: dict[str, object] = {"model_provider": "openai", "cli_auth_credentials_store": "file"}
         if settings.base_url:
             self.config["openai_base_url"] = settings.base_url
+            self.config["chatgpt_base_url"] = settings.base_url.removesuffix("/codex")
         self.env = {"CODEX_REFRESH_TOKEN_URL_OVERRIDE": "not-during-a-turn"}
         self.mounts = [Mount(self._file, str(self._file))]
 
@@ -81,7 +82,8 @@ class Login:
         turn.start_clock()
 
     def _renew(self, turn: Turn) -> None:
-        argv = ["/bin/sh", "-c", _RENEWAL_SCRIPT, "sh", str(self._file), str(self._program)]
+        argv = ["/bin/sh", "-c", _RENEWAL_SCRIPT, "sh", str(self._file), str(self._program), "app-server"]
+        argv += [word for key, value in self.config.items() for word in ("-c", f"{key}={json.dumps(value)}")]
         requests = "".join(json.dumps(message) + "\n" for message in _RENEWAL)
         folder = Mount(self._file.parent, str(self._file.parent), writable=True)
         said: list[str] = []

@@ -10,7 +10,7 @@ from pytest_cle.harnesses.launching import launch
 from pytest_cle.harnesses.programs import chosen_api, find_program, output_of, required_model
 from pytest_cle.settings import Settings
 
-INSTALL = "uv tool install --python 3.13 'hermes-agent[mcp,anthropic]==0.19.0'"
+INSTALL = "uv tool install --python 3.11 'hermes-agent[mcp,anthropic]==0.19.0'"
 _TRANSPORTS = {"chat": "chat_completions", "responses": "codex_responses", "messages": "anthropic_messages"}
 _CREDENTIALS = ".env auth.json auth .anthropic_oauth.json mcp-tokens webhook_subscriptions.json cache/bws_cache.json"
 # The package's folder counts too, since a checkout is installed as editable.

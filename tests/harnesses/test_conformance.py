@@ -15,11 +15,12 @@ from support.harness_dialects import (
     OWN_RULE,
     OWN_SERVER_SOURCE,
     OWN_SKILL,
+    PATIENCE,
     REVIEW_NOTE,
     THOROUGH,
     Actor,
 )
-from support.project import Project, require_bubblewrap
+from support.project import Project
 from support.scripted_model import Hang, Refuse, ScriptedModel
 
 NOTE = "NOTE-heron"
@@ -51,7 +52,6 @@ def once(tmp_path_factory):
     def run(scenario, dialect):
         key = scenario, id(dialect)
         if key not in made:
-            require_bubblewrap()
             try:
                 made[key] = scenario(dialect, Project(tmp_path_factory.mktemp(dialect.harness) / "project"))
             except Exception as error:
@@ -118,9 +118,8 @@ def bad_day(dialect, project):
         steps[f"for {fault}."] = [FAULTS[fault][0]]
     limits = ["--cle-reset=ladder", "--cle-provider-retries=0", "--cle-provider-timeout=3"]
     with ScriptedModel(actor := Actor(dialect, steps)) as model:
-        arguments = ["--cle-harness", dialect.harness, *dialect.arguments(model), "first", *faults_of(dialect)]
-        process, wait = project.start(*arguments, *limits, env={dialect.key_variable: model.key})
-        sleepers, deadline = [], time.monotonic() + 900
+        process, wait = dialect.start(project, model, "first", *faults_of(dialect), *limits)
+        sleepers, deadline = [], time.monotonic() + PATIENCE
         while not sleepers and process.poll() is None and time.monotonic() < deadline:
             sleepers = [found for found in psutil.process_iter(["name"]) if found.info["name"] == name]
             time.sleep(0.3)
@@ -128,7 +127,7 @@ def bad_day(dialect, project):
         while not actor.heard[Actor.CLOSING] and process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.05)
         survivors = [sleeper for sleeper in sleepers if sleeper.is_running()]
-        run = wait()
+        run = wait(PATIENCE)
     return SimpleNamespace(run=run, actor=actor, model=model, sleepers=sleepers, survivors=survivors)
 
 

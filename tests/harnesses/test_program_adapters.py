@@ -11,7 +11,7 @@ from pytest_cle.harnesses import BUNDLED_HARNESSES
 from pytest_cle.harnesses.programs import chosen_api
 from pytest_cle.harnesses.state_files import has_folder, read_text
 from pytest_cle.settings import Settings
-from support.harness_dialects import CLAUDE_CODE, CODEX, HERMES, OPENCLAW, THOROUGH, Actor
+from support.harness_dialects import CLAUDE_CODE, CODEX, HERMES, NOTE, OPENCLAW, THOROUGH, Actor
 from support.scripted_model import Say, ScriptedModel, Use
 
 TASK = "for steps."
@@ -85,6 +85,30 @@ def test_a_sub_agent_in_the_background_finishes_before_the_work_is_graded(projec
         run = dialect.exam(project, model, "steps", "--cle-attempts=1")
     assert run.outcomes == ".", run.output
     assert run.summary["tokens"] == model.tokens
+
+
+def test_codex_learns_from_every_conversation_though_it_would_rest_between_them(project):
+    notes = {"first": "NOTE-heron", "second": "NOTE-crane", "third": "NOTE-stork"}
+    for name in notes:
+        project.add_ladder(name, 1)
+    steps = {f"for {name}.": [CODEX.shell(f"echo done > 1.txt; echo {note}")] for name, note in notes.items()}
+    with ScriptedModel(actor := Actor(CODEX, steps)) as model:
+        run = CODEX.exam(project, model, *notes)
+    assert run.outcomes == "...", run.output
+    assert set(NOTE.findall(actor.heard["for third."][0].text)) == {"NOTE-heron", "NOTE-crane"}
+    assert sum(request.last_user.startswith("Analyze this rollout") for request in model.requests) == 2
+
+
+def test_hermes_counts_steps_towards_its_review_across_turns(project):
+    project.add_ladder(levels=1)
+    project.write({"own/config.yaml": "skills: {creation_nudge_interval: 3}"})
+    # Two model calls in the level, and the third in the closing turn.
+    with ScriptedModel(Actor(HERMES, {TASK: [HERMES.shell("echo done > 1.txt")]})) as model:
+        run = HERMES.exam(project, model, "steps", "--cle-state-from=own")
+    assert run.outcomes == ".", run.output
+    skill = "skills/learned/SKILL.md"
+    assert skill not in run.json("levels/steps/L1/submission-1/checkpoint.json")["state"]
+    assert skill in run.json("levels/steps/L1/closing/checkpoint.json")["state"]
 
 
 def test_the_user_can_switch_off_codexs_memories_and_its_home_folder_still_carries_over(project):

@@ -7,11 +7,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from support.project import tool
+from support.project import require_bubblewrap, tool
 from support.scripted_model import Code, Reply, Request, Say, Use
 
 THOROUGH = bool(os.environ.get("CLE_TEST_THOROUGH"))
 """Adds the cases that take minutes, most of them OpenClaw's."""
+PATIENCE = 3600
+"""Seconds for one run. On a crowded machine, OpenClaw takes minutes to start."""
 NOTE = re.compile(r"NOTE-[a-z]+")
 REVIEW_NOTE = "NOTE-review"
 OWN_RULE, OWN_SKILL, OWN_ECHO = "Follow the house rules.", "paper-cranes", "Own server says"
@@ -61,9 +63,13 @@ class Dialect:
         own = [f"--cle-harness-option={option}" for option in options]
         return [f"--cle-model={self.model}", f"--cle-base-url={model.url}/v1", *own]
 
+    def start(self, project, model, *arguments, options=()):
+        require_bubblewrap()
+        own = [f"--cle-harness={self.harness}", *self.arguments(model, *options)]
+        return project.start(*own, *arguments, env={self.key_variable: model.key})
+
     def exam(self, project, model, *arguments, options=()):
-        env = {self.key_variable: model.key}
-        return project.exam(self.harness, *self.arguments(model, *options), *arguments, env=env)
+        return self.start(project, model, *arguments, options=options)[1](PATIENCE)
 
 
 def _codex_memories(request):
