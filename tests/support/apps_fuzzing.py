@@ -29,7 +29,7 @@ SHARE_OF_REAL_KEYS = 0.9
 
 def fuzz(app: App, data: Path, examples: int, modes=(GenerationMode.POSITIVE,)) -> Counter:
     """Raises at the first fault. Returns the number of replies by (operation, status)."""
-    schema = schemathesis.openapi.from_dict(openapi_document(app))
+    schema = schemathesis.openapi.from_dict(_without_headers(openapi_document(app)))
     keys, replies = _keys_by_resource(app, data), Counter()
     for number, found in enumerate(schema.get_all_operations()):
         described = found.ok()
@@ -45,6 +45,15 @@ def fuzz(app: App, data: Path, examples: int, modes=(GenerationMode.POSITIVE,)) 
                     _use_real_keys(part, {name: keys[resource] for name, resource in names.items()}, chance)
                 replies[operation.name, _send(case, world, url)] += 1
     return replies
+
+
+def _without_headers(document: dict) -> dict:
+    """Making up tokens and idempotency keys takes time, and no app's code sees them."""
+    del document["security"]
+    for methods in document["paths"].values():
+        for described in methods.values():
+            described["parameters"] = [each for each in described["parameters"] if each["in"] != "header"]
+    return document
 
 
 def _generate(strategy, examples: int, number: int) -> list:
