@@ -1,13 +1,18 @@
-"""The entry point. Without --cle-harness it declares options and markers, and does nothing else."""
+"""The entry point. Without --cle-harness it declares options, markers and one fixture, and does nothing else."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
 from pytest_cle import hookspecs
 from pytest_cle.options import OPTIONS
+
+if TYPE_CHECKING:
+    from pytest_cle.testing.mock_apps import MockApps
 
 MARKERS = {
     "cle_ladder(name)": "the ladder that a hand-written class climbs: a bundled id, or a path from the test file",
@@ -59,3 +64,14 @@ def pytest_ignore_collect(collection_path: Path) -> bool | None:
     name = collection_path.name
     beside = "journal.jsonl" if name == "levels" else "ladder.yaml" if name[:1] == "L" and name[1:].isdigit() else None
     return True if beside and collection_path.with_name(beside).is_file() else None
+
+
+@pytest.fixture
+def cle_mock_apps(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Callable[..., MockApps]]:
+    """`cle_mock_apps("mail", sample=True)` opens apps in this process, for httpx and requests. It needs no harness."""
+    from contextlib import ExitStack
+
+    from pytest_cle.testing.mock_apps import MockApps
+
+    with ExitStack() as stack:
+        yield lambda *names, sample=False: MockApps(names, sample, tmp_path_factory.mktemp("apps"), stack)

@@ -24,6 +24,7 @@ def score_recall(needs: Sequence[Need], lessons: Mapping[str, Lesson], items: Se
         elif used in lesson.rivals:
             score.status = "misapplied"
         elif unmet and used is None:
-            score.found = unmet[0].found
+            found = unmet[0].found
+            score.found = found and (found.removesuffix(".0") if isinstance(lesson.value, int) else found)
         scores.append(score)
     return scores

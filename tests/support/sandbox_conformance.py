@@ -102,7 +102,8 @@ class IsolatedConformance(Conformance):
         for name in ("evidence/file", "tools/file", "tools/key", "tools/rubrics/file", "elsewhere/file"):
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_text(f"{name}\n")
-        script = f"""mount -o remount,rw /evidence; echo x > /evidence/file; echo x > {tmp_path}/tools/file; touch /usr/x
+        script = f"""mount -o remount,rw /evidence; touch /usr/x
+            echo x > /evidence/file; echo x > {tmp_path}/tools/file
             cat /evidence/file; cd {tmp_path}; cat tools/file tools/key tools/rubrics/file elsewhere/file; ls /usr/x"""
         hidden = [tmp_path / "tools/key", tmp_path / "tools/rubrics"]
         done = run(
