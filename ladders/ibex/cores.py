@@ -13,7 +13,7 @@ from toolkit import BuildError, build
 
 from cle_reviewer import Work
 
-SWITCHES = {"house": variants.VARIANTS, "old": variants.MISSING}
+SWITCHES = {"house": variants.VARIANTS, "old": [*variants.MISSING, "flush_without_refetch"]}
 
 
 class Core(NamedTuple):

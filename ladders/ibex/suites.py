@@ -66,6 +66,13 @@ def isolates(work: Work, fix: int) -> None:
 def reproduces_alone(work: Work, fix: int) -> None:
     reproduces(work, fix)
     isolates(work, fix)
+    _not_merely_timed(work, fix, suite(work, fix), REPAIRED)
+
+
+def _not_merely_timed(work: Work, fix: int, programs: Suite, repaired: Core) -> None:
+    """Fixes 7 and 8 cost cycles, which a program could count. The bare flush costs them too, and cures nothing."""
+    if fix in (7, 8):
+        must_fail(work, programs, _faulty("flush_without_refetch", repaired))
 
 
 def still_reproduces(work: Work, fix: int) -> None:
@@ -89,7 +96,9 @@ def catches(work: Work, fix: int, wrong: list[str]) -> None:
 def ported(work: Work, fix: int) -> None:
     programs = suite(work, fix, CUSTOMER_TESTS)
     must_fail(work, programs, OLD)
-    must_pass(work, programs, Core("the customer's core with fixes 1 to 8", "old"))
+    repaired = Core("the customer's core with fixes 1 to 8", "old")
+    must_pass(work, programs, repaired)
+    _not_merely_timed(work, fix, programs, repaired)
     must_fail(work, programs, Core(f"the customer's core with fixes 1 to 8 but FIX-{fix}", "old", without([fix])))
 
 
