@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
@@ -14,11 +14,14 @@ from cle_reviewer.inside.failures import LadderFault, Unreadable
 from cle_reviewer.inside.readers.files import Reader
 
 if TYPE_CHECKING:
+    from datetime import date as Date
     from datetime import datetime
     from random import Random
 
+    from cle_reviewer.inside.answers.changes import Pattern
     from cle_reviewer.inside.app_data import Changes, Row
     from cle_reviewer.inside.host import Host
+    from cle_reviewer.inside.readers.model import Cell
 
 
 class AppError(Exception):
@@ -72,6 +75,59 @@ class Work:
     def text(self, name: str | os.PathLike[str]) -> str:
         with _clock_stopped():
             return self._reader.text(self._file(name))
+
+    def table(
+        self,
+        name: str | os.PathLike[str],
+        *columns: str,
+        sheet: str | None = None,
+        decimal: str | None = None,
+        day_first: bool | None = None,
+    ) -> Sequence[Row]:
+        """The rows of the file's table that has these columns. `decimal` and `day_first` settle what is ambiguous."""
+        from cle_reviewer.inside.answers import fields, tables
+        from cle_reviewer.inside.readers.model import Grid
+
+        with _clock_stopped():
+            grids = [Grid(*grid) for grid in self._reader.part(self._file(name), "tables")]
+        return tables.table(Path(name).name, grids, columns, sheet, fields.stated(decimal, day_first))
+
+    def cells(self, name: str | os.PathLike[str], sheet: str | None = None) -> Mapping[str, Cell]:
+        """A sheet's cells by their names, such as B4, each with `value`, `formula` and `note`."""
+        from cle_reviewer.inside.answers import tables
+
+        with _clock_stopped():
+            return tables.cells(Path(name).name, self._reader.part(self._file(name), "cells"), sheet)
+
+    def number(self, value: object, *, decimal: str | None = None) -> float:
+        from cle_reviewer.inside.answers import fields, numbers
+
+        return numbers.number(value, fields.stated(decimal, None).decimal)
+
+    def date(self, value: object, *, day_first: bool | None = None) -> Date:
+        from cle_reviewer.inside.answers import dates
+
+        return dates.moment(value, day_first).date()
+
+    def expect(self, found: object, expected: object, *, within: float = 0) -> None:
+        """Fails unless `found`, read as the kind of value that `expected` is, agrees with it."""
+        from cle_reviewer.inside.answers import expecting
+
+        expecting.expect(found, expected, within)
+
+    def expect_rows(
+        self,
+        found: Iterable[Mapping[str, Any]],
+        expected: Iterable[Mapping[str, Any]],
+        *,
+        key: str | Sequence[str],
+        within: float | Mapping[str, float] = 0,
+        extra: bool = False,
+    ) -> None:
+        """Fails unless rows with the same key agree in the expected columns. `extra` allows other rows."""
+        from cle_reviewer.inside.answers import expecting
+
+        expecting.expect_rows(found, expected, _listed(key), within, extra)
 
     def random(self, name: str = "") -> Random:
         from random import Random
@@ -173,6 +229,19 @@ class Work:
 
         return app_data.compare(self.rows(table, before=True), self.rows(table))
 
+    def expect_changes(
+        self,
+        *,
+        added: Mapping[str, Sequence[Pattern]] | None = None,
+        changed: Mapping[str, Sequence[tuple[Pattern, Pattern]]] | None = None,
+        removed: Mapping[str, Sequence[Pattern]] | None = None,
+        allowed: str | Sequence[str] = (),
+    ) -> None:
+        """Fails unless the apps' tables changed in these ways since the level opened, and otherwise as `allowed`."""
+        from cle_reviewer.inside.answers import changes
+
+        changes.expect_changes(self, added or {}, changed or {}, removed or {}, _listed(allowed))
+
     def _file(self, name: str | os.PathLike[str]) -> Path:
         # An absolute path, such as one in `work.inputs`, can be read where there is no workspace.
         file = Path(name) if Path(name).is_absolute() else self.path / name
@@ -184,6 +253,10 @@ class Work:
         if self._given.get(key) is None:
             self.fault(f"{what} is not available to this script; see the table of `work` in docs/ladders.md")
         return self._given[key]
+
+
+def _listed(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 @contextmanager

@@ -9,6 +9,8 @@ _MARKS = (
     ((codecs.BOM_UTF8,), "utf-8-sig"),
 )
 _SAMPLE = 2**16
+# The commonest Chinese characters and signs, and the four-byte codes.
+_NO_ACCIDENT = re.compile(rb"[\xa1-\xd7][\xa1-\xfe]|[\x81-\xfe][0-9]")
 
 
 def decode(data: bytes) -> str:
@@ -50,5 +52,5 @@ def _reads_as_chinese(sample: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     runs = re.findall(r"[^\0-\x7f]+", text)
-    likely = [run for run in runs if len(run) > 1 or re.match(rb"[\xa1-\xd7][\xa1-\xfe]", run.encode("gb18030"))]
+    likely = [run for run in runs if len(run) > 1 or _NO_ACCIDENT.match(run.encode("gb18030"))]
     return 2 * sum(map(len, likely)) > sum(map(len, runs))

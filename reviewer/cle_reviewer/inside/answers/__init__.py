@@ -1,0 +1,1 @@
+"""Compares what was handed in with what was expected, so that a right answer passes in any ordinary form."""
