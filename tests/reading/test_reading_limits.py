@@ -84,6 +84,12 @@ def test_a_small_file_cannot_take_much_memory(work):
         work.text("a.db")
 
 
+def test_a_small_file_cannot_spread_into_a_huge_table(work):
+    (work.path / "a.csv").write_text(",".join(map(str, range(2000))) + "\n1,2" * 2000)
+    with pytest.raises(AssertionError, match="more than 1000000 cells"):
+        work.table("a.csv")
+
+
 def test_a_missing_library_is_our_error_for_checks_and_for_the_reviewer(make_work, tmp_path):
     work = make_work(libraries=[str(tmp_path / "nothing")])
     write_book(tmp_path / "a.xlsx", 1)

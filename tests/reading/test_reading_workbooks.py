@@ -113,6 +113,11 @@ def test_hidden_sheets_comments_and_far_cells_are_shown(work):
     assert work.text("a.xlsx") == "0.25\nfar away\n"
 
 
+def test_a_sheet_of_notes_is_not_taken_for_the_table(work):
+    save(work, [["sku", "units"], ["a", 3]], change=lambda book: book.create_sheet("Read me", 0).append(["See over."]))
+    assert work.table("a.xlsx") == [{"sku": "a", "units": 3}]
+
+
 def test_a_table_is_found_by_its_columns_below_a_title_on_any_sheet(work):
     def change(book):
         book.create_sheet("Cover", 0).append(["Prepared by", "Dana"])

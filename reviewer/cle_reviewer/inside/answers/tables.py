@@ -72,6 +72,8 @@ def table(file: str, grids: list[Grid], columns: Sequence[str], sheet: str | Non
         headers = [grid.rows[_header(grid, ()) or 0][1] for grid in filled]
         shown = headers[0] if len(headers) == 1 else headers
         mismatch(f"{file} has no table with all the columns", shown, list(columns), "the columns ")
+    # A sheet of notes has one column, and is no rival to a real table.
+    found = [(grid, start) for grid, start in found if _width(grid.rows[start][1]) > 1] or found
     if len(found) > 1:
         raise Unreadable(f"{file} is ambiguous: it has several such tables ({', '.join(g.name for g, _ in found)})")
     return _rows(file, *found[0], columns, stated)
@@ -83,7 +85,7 @@ def _header(grid: Grid, columns: Sequence[str]) -> int | None:
     if columns:
         wanted = set(map(column_key, columns))
         return next((index for index, row in enumerate(rows) if wanted <= set(map(column_key, row))), None)
-    wide = [index for index, row in enumerate(rows) if sum(not _is_empty(value) for value in row) > 1]
+    wide = [index for index, row in enumerate(rows) if _width(row) > 1]
     if not wide:
         return 0
     extents = Counter(_extent(rows[index]) for index in wide)
@@ -166,6 +168,10 @@ def _field(value: Any, place: str, habits: Habits) -> Any:
     field = Field((value or "").strip())
     field.place, field.habits = place, habits
     return field
+
+
+def _width(values: list[Any]) -> int:
+    return sum(not _is_empty(value) for value in values)
 
 
 def _extent(values: list[Any]) -> int:

@@ -16,9 +16,10 @@ from typing import Any
 
 from cle_reviewer.inside.failures import Unreadable
 from cle_reviewer.inside.readers import REQUIREMENTS
-from cle_reviewer.inside.readers.model import Document
+from cle_reviewer.inside.readers.model import Document, Grid
 
 MAX_REPLY = 64 * 2**20
+MAX_TABLE_CELLS = 1_000_000
 
 
 def main() -> None:
@@ -54,9 +55,16 @@ def _job(request: dict[str, Any]) -> Callable[[], Any]:
             return reader.for_a_model(file)
         document = Document(datetime.fromisoformat(request["now"]))
         reader.read(file, document)
+        # The parent has no limit on memory, and makes an object of every cell, filled or not.
+        if part == "tables" and sum(map(_area, document.tables)) > MAX_TABLE_CELLS:
+            raise Unreadable(f"its tables have more than {MAX_TABLE_CELLS} cells")
         return getattr(document, part)
 
     return job
+
+
+def _area(grid: Grid) -> int:
+    return len(grid.rows) * max((len(values) - values.count(None) for _, values in grid.rows), default=0)
 
 
 def _limit(seconds: int, memory: int) -> None:

@@ -16,7 +16,7 @@ MEMORY_BYTES = 2**30
 MAX_LINES = 500_000
 # The file's own limit is in processor time. Only a machine that has all but stopped reaches this one.
 _WALL_SECONDS = 600
-_REMEMBERED = 16
+_REMEMBERED_BYTES = 64 * 2**20
 
 
 class Reader:
@@ -58,7 +58,7 @@ class Reader:
         key = (file, status.st_mtime_ns, status.st_size, part)
         # Failures are remembered too, so that a slow file costs its time once, not once for each item.
         if key not in self._replies:
-            if len(self._replies) == _REMEMBERED:
+            while sum(map(len, self._replies.values())) > _REMEMBERED_BYTES:
                 del self._replies[next(iter(self._replies))]
             self._replies[key] = self._run({"file": str(file.absolute()), "format": kind, "part": part})
         reply = json.loads(self._replies[key], object_hook=_revive)

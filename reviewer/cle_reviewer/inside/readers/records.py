@@ -12,6 +12,8 @@ from cle_reviewer.inside.readers.model import Document, Grid
 
 def read(file: Path, document: Document) -> None:
     values = list(_values(decode(file.read_bytes())))
+    if not values:
+        return
     one = len(values) == 1 and file.suffix.lower() == ".json"
     document.tables += list(_tables(values[0] if one else values, "")) or _tables(values, "")
 
