@@ -1,6 +1,7 @@
 """Where ladders are."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_cle.errors import SetupError
@@ -26,3 +27,12 @@ def ladders_in(path: Path) -> list[Path]:
     if not found:
         raise SetupError(f"{path}: no ladder here. Give a folder with a {LADDER_FILE}, or a folder of such folders.")
     return found
+
+
+def named_ladders(names: Sequence[str]) -> list[Path]:
+    """From a command's arguments, each a path or a bundled id. None means all the bundled ones."""
+    folders = []
+    for name in names or ["bundled"]:
+        bundled = bundled_folder() / name.removeprefix("bundled").lstrip("/")
+        folders += ladders_in(bundled if bundled.exists() and not Path(name).exists() else Path(name))
+    return folders

@@ -19,8 +19,7 @@ _SPEC = TypeAdapter(LadderSpec)
 
 def load_ladder(folder: Path) -> Ladder:
     folder = folder.resolve()
-    if not re.fullmatch("[a-z0-9][a-z0-9_-]*", folder.name):
-        raise SetupError(f"{folder}: a ladder's folder is its id. Rename it with lower-case letters, digits, - and _.")
+    require_valid_id(folder)
     file, spec = _read_spec(folder)
     count = _count_levels(folder)
     for number in spec.levels:
@@ -37,6 +36,11 @@ def load_ladder(folder: Path) -> Ladder:
     for level, rubric in zip(levels, rubrics, strict=True):
         check_level(variant, level, rubric)
     return ladder
+
+
+def require_valid_id(folder: Path) -> None:
+    if not re.fullmatch("[a-z0-9][a-z0-9_-]*", folder.name):
+        raise SetupError(f"{folder}: a ladder's folder is its id. Name it with lower-case letters, digits, - and _.")
 
 
 def _read_spec(folder: Path) -> tuple[YamlFile, LadderSpec]:

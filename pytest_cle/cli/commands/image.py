@@ -3,13 +3,12 @@
 import argparse
 import io
 import re
-from pathlib import Path
 from typing import Any
 
 from cle_reviewer.inside.readers import REQUIREMENTS
 from pytest_cle.errors import SetupError
 from pytest_cle.harnesses.packages import PACKAGES
-from pytest_cle.ladder.finding import bundled_folder, ladders_in
+from pytest_cle.ladder.finding import named_ladders
 from pytest_cle.ladder.loading import load_ladder
 from pytest_cle.sandboxes.docker.image import dockerfile, pinned
 from pytest_cle.settings import Settings
@@ -29,8 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if not re.fullmatch(r"\w[\w./:@-]*", arguments.base):
         raise SetupError(f"--base takes the name of an image, not {arguments.base!r}.")
-    paths = [Path(name) if Path(name).exists() else _bundled(name) for name in arguments.ladders or ["bundled"]]
-    ladders = [load_ladder(folder) for path in paths for folder in ladders_in(path)]
+    ladders = [load_ladder(folder) for folder in named_ladders(arguments.ladders)]
     harnesses = {name: PACKAGES[name] for name in arguments.harness}
     recipe = dockerfile(arguments.base, ladders, pinned(REQUIREMENTS), harnesses)
     if arguments.print:
@@ -39,11 +37,6 @@ def run(arguments: argparse.Namespace) -> None:
         _build(recipe, arguments.tag, arguments.network)
         named = "" if arguments.tag == Settings.model_fields["image"].default else f" --cle-image {arguments.tag}"
         print(f"built {arguments.tag}; use it with --cle-sandbox docker{named}")
-
-
-def _bundled(name: str) -> Path:
-    folder = bundled_folder() / name.removeprefix("bundled").lstrip("/")
-    return folder if folder.exists() else Path(name)
 
 
 def _build(recipe: str, tag: str, network: str | None) -> None:
