@@ -49,8 +49,8 @@ House rules:
   - {id: initials, text: It is marked for the right person., check: initials, needs: [initials]}
 """
 _TASK = """\
-Add up inputs/amounts-{level}.txt. Write the total on the first line of total-{level}.txt, and on the second the initials of
-the person who must see it.
+Add up inputs/amounts-{level}.txt. Write the total on the first line of total-{level}.txt,
+and on the second the initials of the person who must see it.
 """
 _TEACHING = "That is always {{ lessons.initials }}.\n"
 
