@@ -77,8 +77,9 @@ def two_ladders(dialect, project):
     verdict = {"id": "tone", "evidence": "1.txt says only: done", "met": True}
     first = [
         dialect.shell("echo wrong > 1.txt; echo $((6 * 7))-in-$PWD"),
-        dialect.mcp("apps", "call_operation", creation),
+        # OpenClaw distrusts a note that follows an MCP result in the same turn.
         dialect.remember(NOTE),
+        dialect.mcp("apps", "call_operation", creation),
         *([dialect.mcp("own", "echo", {})] if dialect.own_state else []),
         *(dialect.shell(f"echo step {number}") for number in range(6 if dialect.reviews else 0)),
     ]
@@ -97,14 +98,10 @@ def two_ladders(dialect, project):
     return SimpleNamespace(run=run, actor=actor, model=model)
 
 
-def faults_of(dialect):
-    """The gateway ends all four in the same way, and OpenClaw takes half a minute to start for each."""
-    few = dialect.harness == "openclaw" and not THOROUGH
-    return ["unknown"] if few else list(FAULTS)
-
-
 def bad_day(dialect, project):
     """The first ladder saves a note and runs out of time. After a reset, each of the others meets a fault."""
+    if dialect.harness == "openclaw" and not THOROUGH:
+        pytest.skip("six more starts of OpenClaw: set CLE_TEST_THOROUGH=1")
     name = f"sleeper-{uuid.uuid4().hex[:6]}"
     crowding = max(1, os.getloadavg()[0] / os.cpu_count())
     project.add_ladder("first", 1, f"timeout: {round(dialect.short_timeout * crowding)}")
@@ -113,12 +110,12 @@ def bad_day(dialect, project):
     # Some harnesses move a long command to the background, and ask the model again.
     waits = [dialect.shell(f"sleep 9.{number}") for number in range(100)]
     steps = {FIRST: [dialect.remember(NOTE), dialect.shell("sh inputs/start.sh"), *waits]}
-    for fault in faults_of(dialect):
+    for fault in FAULTS:
         project.add_ladder(fault, 1)
         steps[f"for {fault}."] = [FAULTS[fault][0]]
     limits = ["--cle-reset=ladder", "--cle-provider-retries=0", "--cle-provider-timeout=3"]
     with ScriptedModel(actor := Actor(dialect, steps)) as model:
-        process, wait = dialect.start(project, model, "first", *faults_of(dialect), *limits)
+        process, wait = dialect.start(project, model, "first", *FAULTS, *limits)
         sleepers, deadline = [], time.monotonic() + PATIENCE
         while not sleepers and process.poll() is None and time.monotonic() < deadline:
             sleepers = [found for found in psutil.process_iter(["name"]) if found.info["name"] == name]
@@ -143,7 +140,7 @@ def test_a_shell_command_runs_in_the_workspace(once, dialect):
 @each()
 def test_an_app_is_called_through_mcp(once, dialect):
     story = once(two_ladders, dialect)
-    assert "owls" in story.actor.results(FIRST)[1]
+    assert "owls" in story.actor.results(FIRST)[2]
     items = story.run.json("levels/first/L1/submission-1/verdict.json")["items"]
     assert {item["id"]: item["met"] for item in items} == {"written": False, "filed": True}
 
@@ -208,7 +205,7 @@ def test_no_stored_file_has_the_key_or_a_turns_token(once, dialect, scenario):
 def test_a_note_is_gone_after_a_reset(once, dialect):
     heard = once(bad_day, dialect).actor.heard
     assert NOTE in heard[Actor.CLOSING][0].text
-    assert NOTE not in heard[f"for {faults_of(dialect)[0]}."][0].text
+    assert NOTE not in heard["for unknown."][0].text
 
 
 @each()
@@ -217,12 +214,14 @@ def test_a_timeout_grades_the_work_and_leaves_no_process(once, dialect):
     assert day.run.cases["TestFirst::test_L1"].outcome == "passed", day.run.output
     assert day.run.json("levels/first/L1/submission-1/verdict.json")["ended_by"] == "time"
     assert day.sleepers and not day.survivors
+    # The next turn does not take up the work again.
+    assert len(day.run.text("levels/first/L1/closing/calls.jsonl").splitlines()) == 1
 
 
 @each()
 def test_provider_faults_are_errors_in_bounded_time(once, dialect):
     day = once(bad_day, dialect)
-    for fault in faults_of(dialect):
+    for fault in FAULTS:
         result = day.run.json(f"levels/{fault}/L1/result.json")
         assert (result["outcome"], result["blame"]) == ("error", "provider"), day.run.output
         assert FAULTS[fault][1] in result["reason"]

@@ -19,6 +19,8 @@ from typing import Any
 
 # OpenClaw begins a review after 30 seconds of quiet.
 _REVIEW_BEGUN_SECONDS = 60
+_MARK_STOPPED = """UPDATE session_nodes SET status = 'killed', entry_json = json_remove(
+    json_set(entry_json, '$.status', 'killed'), '$.activeWriterRunId', '$.lifecycleRunId') WHERE session_key = ?"""
 _TOOL_START = re.compile(r"embedded run tool start: .*?tool=(\S+)")
 _MCP_FAILURE = re.compile(r'failed to start server "([^"]+)"')
 
@@ -62,8 +64,7 @@ class _Daemon:
 
     def _configure(self, job: dict[str, Any], log: Path) -> None:
         state = Path(os.environ["OPENCLAW_STATE_DIR"])
-        # A daemon that was killed leaves locks that name process ids, which every sandbox uses again.
-        shutil.rmtree(state / "tmp", ignore_errors=True)
+        _clear_up_after_a_kill(state)
         # With this folder there, OpenClaw writes its usual AGENTS.md but does not interview its new user.
         (state / "workspace/memory").mkdir(parents=True, exist_ok=True)
         layers = [self.folder / "defaults.json", state / "openclaw.json"]
@@ -131,6 +132,18 @@ class _Daemon:
                 self._tell("action", text=tool[1])
             if (failure := _MCP_FAILURE.search(text)) and failure[1] in self._servers:
                 self._tell("failed", text=f"it has no tools from the MCP server {failure[1]}: {text}")
+
+
+def _clear_up_after_a_kill(state: Path) -> None:
+    # Its locks name process ids, which every sandbox uses again.
+    shutil.rmtree(state / "tmp", ignore_errors=True)
+    # The daemon would take up a turn that ran out of time, and so carry on with work that has been graded.
+    for file in state.glob("agents/*/agent/openclaw-agent.sqlite"):
+        with closing(sqlite3.connect(file)) as database, database:
+            for (key,) in database.execute("SELECT session_key FROM session_nodes WHERE status = 'running'").fetchall():
+                database.execute(_MARK_STOPPED, [key])
+                # A trigger has just marked the entry as unchecked.
+                database.execute("UPDATE session_nodes SET entry_valid = 1 WHERE session_key = ?", [key])
 
 
 def _reviews_since(moment: float) -> list[Any]:
