@@ -3,8 +3,12 @@
 import os
 import shutil
 import stat
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+
+MAX_NAME_BYTES = 600
+"""A walk does not enter a folder whose relative name is longer, so that every path stays within the system's limit."""
 
 
 def write_atomically(path: Path, data: str | bytes) -> None:
@@ -23,7 +27,7 @@ def walk(root: Path) -> Iterator[tuple[str, os.stat_result]]:
             name, status = pending.pop()
             if name:
                 yield name, status
-            if not stat.S_ISDIR(status.st_mode):
+            if not stat.S_ISDIR(status.st_mode) or too_deep(name):
                 continue
             folder = root / name
             if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
@@ -37,17 +41,22 @@ def walk(root: Path) -> Iterator[tuple[str, os.stat_result]]:
             folder.chmod(mode)
 
 
+def too_deep(name: str) -> bool:
+    return len(os.fsencode(name)) > MAX_NAME_BYTES
+
+
 def remove(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
         return
     try:
         shutil.rmtree(path)
-    except PermissionError:
-        path.chmod(0o700)
-        for entry in path.iterdir():
-            remove(entry)
-        path.rmdir()
+    except (OSError, RecursionError):
+        # The system's own tools cope with locked folders at any depth.
+        script = 'chmod -R u+rwx "$0"; rm -rf "$0"'
+        done = subprocess.run(["/bin/sh", "-c", script, path.absolute()], env={"PATH": os.defpath}, capture_output=True)
+        if done.returncode:
+            raise OSError(f"cannot remove {path}: {done.stderr.decode(errors='replace')[-300:]}") from None
 
 
 def fresh_folder(path: Path) -> Path:
@@ -58,12 +67,13 @@ def fresh_folder(path: Path) -> Path:
 
 def make_way(root: Path, name: str | Path) -> Path:
     """The place for a new file at root/name, with real folders above it and nothing at it."""
-    _make_folder(root, Path(name).parent)
+    make_folder(root, Path(name).parent)
     remove(root / name)
     return root / name
 
 
-def _make_folder(root: Path, name: Path) -> None:
+def make_folder(root: Path, name: Path = Path()) -> None:
+    """A real, open folder at root/name, whatever is there now."""
     folder = root
     for part in ("", *name.parts):
         folder = folder / part
@@ -78,7 +88,7 @@ def copy_files(source: Path, root: Path, below: str = "") -> None:
     """Copy the folders and regular files of source to root/below, replacing whatever is in the way."""
     for name, status in walk(source):
         if stat.S_ISDIR(status.st_mode):
-            _make_folder(root, Path(below, name))
+            make_folder(root, Path(below, name))
         elif stat.S_ISREG(status.st_mode):
             target = make_way(root, Path(below, name))
             shutil.copyfile(source / name, target)
@@ -91,5 +101,5 @@ def plain_mode(mode: int) -> int:
 
 def keep_only_regular_files(root: Path) -> None:
     for name, status in walk(root):
-        if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
-            (root / name).unlink()
+        if too_deep(name) or not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+            remove(root / name)

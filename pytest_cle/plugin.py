@@ -44,6 +44,15 @@ def pytest_addoption(parser: pytest.Parser) -> None:
             parser.addini(option.key, f"As {option.flag}.", type=str | int | float | bool, default="")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    if not any(str(argument).startswith("--cle-") for argument in config.invocation_params.args):
+        return None
+    from pytest_cle.testing.rootdir import run_again_if_misled
+
+    return run_again_if_misled(config)
+
+
 def pytest_configure(config: pytest.Config) -> None:
     for marker, meaning in MARKERS.items():
         config.addinivalue_line("markers", f"{marker}: {meaning}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pytest_cle.errors import SetupError
 from pytest_cle.exam.systems import Image, System, ThisMachine
-from pytest_cle.exam.visibility import View, agent_view, exam_view
+from pytest_cle.exam.visibility import View, agent_view, exam_view, without_project_secrets
 from pytest_cle.gateway.providers import Provider, find_providers
 from pytest_cle.harnesses import BUNDLED_HARNESSES
 from pytest_cle.harnesses.base import Harness, HarnessInfo
@@ -71,7 +71,12 @@ class Supplies:
 
 class Equipment:
     def __init__(
-        self, settings: Settings, ladders: Mapping[str, Ladder], extensions: Extensions, secrets: Sequence[Path]
+        self,
+        settings: Settings,
+        ladders: Mapping[str, Ladder],
+        extensions: Extensions,
+        secrets: Sequence[Path],
+        projects: Sequence[Path] = (),
     ) -> None:
         """`secrets` are further paths that no agent may see, such as the run folder."""
         self.ladders, self.extensions = ladders, extensions
@@ -84,7 +89,8 @@ class Equipment:
         if self.info.in_image:
             self.info = replace(self.info, version=self._version_in_image())
         hidden = [*secrets, *(ladder.folder for ladder in ladders.values())]
-        self.view = exam_view(hidden, self.sandbox.isolated, in_image=name == "docker")
+        view = exam_view(hidden, self.sandbox.isolated, in_image=name == "docker")
+        self.view = without_project_secrets(view, [Path.cwd(), *projects])
         self.agent_view = agent_view(self.view, self.info.shared, settings.mount)
         for program in self.info.needs_visible:
             self.agent_view.require(program)

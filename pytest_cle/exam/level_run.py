@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -120,7 +120,9 @@ class LevelRun:
             results = {**self.lane.results, self.step.key: LevelResult.of(self.step, outcome)}
             with self._faults_end_the_level(f"the last submission {outcome}, but then the closing turn broke: "):
                 if ends_conversation(self.step, self.lane.steps, results):
-                    self._close_conversation(told)
+                    # The verdict is paid for, and at the limit no later level will run on this state.
+                    with suppress(CostLimitReached):
+                        self._close_conversation(told)
             return self.end(outcome)
         return self.result
 

@@ -42,8 +42,12 @@ class Memory:
 
     def drop(self) -> None:
         dropped, self.id = self.id, ""
-        if dropped:
-            _call(self._hooks.drop_memory, state_id=dropped)
+        try:
+            if dropped:
+                self._hooks.drop_memory(state_id=dropped)
+        except Exception as error:
+            # The id is never used again, so no result depends on this.
+            self._hall.folder.log("warning", text=self._hall.mask(f"the memory {dropped} was not dropped: {error!r}"))
 
 
 def _call(hook: Callable[..., object], **arguments: object) -> None:

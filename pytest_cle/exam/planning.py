@@ -1,7 +1,7 @@
 """Turns the selected levels into ordered steps: streams, resets, conversations and the lessons that they need."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -25,12 +25,14 @@ class Choice:
 
 def plan_steps(choices: Sequence[Choice], settings: Settings) -> list[Step]:
     """The order in which the choices come changes nothing."""
-    numbers: dict[str, dict[object, int]] = {"lane": {}, "state": {}, "conversation": {}}
+    numbers: dict[str, dict[object, int]] = {"lane": {}, "state": {}}
 
     def number(kind: str, key: object) -> int:
         return numbers[kind].setdefault(key, len(numbers[kind]) + 1)
 
     steps: list[Step] = []
+    conversation = 0
+    last_span: object = None
     for repeat, stream, members in _streams(choices, settings):
         earlier: dict[tuple[str, int], tuple[int, int]] = {}
         for position, choice in enumerate(members):
@@ -40,8 +42,9 @@ def plan_steps(choices: Sequence[Choice], settings: Settings) -> list[Step]:
                 "ladder": (repeat, ladder.id),
                 "level": (repeat, ladder.id, level.number),
             }
-            conversation = number("conversation", spans["level" if ladder.spec.drill else settings.conversation])
-            gated = settings.mode == "gated"
+            span = spans["level" if ladder.spec.drill else settings.conversation]
+            # A conversation that a drill has interrupted does not go on after it.
+            conversation, last_span = conversation + (span != last_span), span
             step = Step(
                 ladder=ladder.id,
                 level=level.number,
@@ -52,12 +55,19 @@ def plan_steps(choices: Sequence[Choice], settings: Settings) -> list[Step]:
                 conversation=conversation,
                 attempts=choice.attempts,
                 timeout=settings.timeout or level.timeout,
-                depends=[below for below in choice.depends if gated and (ladder.id, below) in earlier],
+                depends=_gates(choice, earlier) if settings.mode == "gated" else [],
                 needs=list(_needs(choice, settings.seed, position, conversation, earlier)),
             )
             steps.append(step)
             earlier[ladder.id, level.number] = position, conversation
     return steps
+
+
+def _gates(choice: Choice, earlier: Container[tuple[str, int]]) -> list[int]:
+    """For a level that is not selected, the nearest selected one below it stands in."""
+    selected = [below for below in range(1, choice.level) if (choice.ladder.id, below) in earlier]
+    nearest = (max((below for below in selected if below <= wanted), default=0) for wanted in choice.depends)
+    return sorted(set(nearest) - {0})
 
 
 def _needs(

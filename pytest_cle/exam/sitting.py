@@ -12,6 +12,7 @@ from pytest_cle.exam.judges import choose_reviewer
 from pytest_cle.exam.lane import Lane
 from pytest_cle.exam.level_run import LevelRun
 from pytest_cle.exam.planning import require_solutions
+from pytest_cle.harnesses.reference import check_lessons_to_forget
 from pytest_cle.runs.folder import RunFolder, timestamp
 from pytest_cle.runs.initial_state import save_initial_state, seeds_in_state
 from pytest_cle.runs.plan import LadderInfo, Plan, Setup, Step
@@ -24,6 +25,8 @@ def make_plan(equipment: Equipment, steps: Sequence[Step]) -> Plan:
     settings, ladders = equipment.settings, equipment.ladders
     levels = [ladders[name].level(number) for name, number in dict.fromkeys((s.ladder, s.level) for s in steps)]
     require_solutions(steps, dict(ladders), settings.harness)
+    if settings.harness == "reference":
+        check_lessons_to_forget(settings, ladders.values())
     setup = Setup(
         harness_version=equipment.info.version,
         carries_over=equipment.info.carries_over,

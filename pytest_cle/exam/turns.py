@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from pytest_cle.errors import CostLimitReached, Fault
 from pytest_cle.exam.hall import WORKSPACE, Hall, Tab
 from pytest_cle.exam.visibility import View
-from pytest_cle.files import write_atomically
+from pytest_cle.files import make_folder, write_atomically
 from pytest_cle.harnesses.base import AnswerKey, Harness, Turn
 from pytest_cle.runs.folder import append_line
 from pytest_cle.runs.spending import Spender
@@ -157,6 +157,9 @@ class RunningTurn:
             self._handed_back = True
             while self._programs:
                 time.sleep(0.01)
+            # The agent may have removed or locked either.
+            for mount in self._mounts:
+                make_folder(mount.source)
         return None
 
     def _run(
@@ -188,7 +191,7 @@ class RunningTurn:
                 on_line(line)
 
         def must_stop() -> bool:
-            return self._handed_back or bool(until and until()) or self._must_stop()
+            return bool(until and until()) or self._must_stop()
 
         self._programs.append(job)
         try:
@@ -210,6 +213,8 @@ class RunningTurn:
         self._went_out_by_web |= bool(_WEB_OPENING.match(first_bytes))
 
     def _must_stop(self) -> bool:
+        if self._handed_back:
+            return True
         self._tab.tick()
         self._out_of_money |= self._hall.equipment.info.reports_usage and not self._hall.ledger.may_spend()
         if self._out_of_money or (self._meter and self._meter.doomed):

@@ -73,6 +73,15 @@ def exam_view(secrets: Iterable[Path], isolated: bool, in_image: bool = False) -
     return View(sorted(interpreter), list(dict.fromkeys(path.resolve() for path in hidden)), isolated, in_image)
 
 
+def without_project_secrets(view: View, projects: Iterable[Path]) -> View:
+    """A project may lie where the sandbox looks anyway, such as /usr/src/app. It is then surveyed like a mount."""
+    in_sight = {
+        project.resolve() for project in projects if view.isolated and not view.in_image and view.shows(project)
+    }
+    found = [path for project in in_sight for path, is_secret in _survey(project) if is_secret]
+    return replace(view, hidden=[*view.hidden, *found, *(project / ".env" for project in in_sight)])
+
+
 def agent_view(base: View, programs: Sequence[Path], mounts: Sequence[Path]) -> View:
     shared, hidden = [*base.shared, *programs], list(base.hidden)
     for mount in mounts:

@@ -14,7 +14,7 @@ from pytest_cle.gateway.providers import KEY_VARIABLES, URL_VARIABLES
 
 LONGEST_PAUSE = 60.0
 FIRST_PAUSE = 1.0
-TRY_LATER = "Check that the server is up, then continue with --cle-resume."
+TRY_LATER = "Check that the server is up, then run again."
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|billing_(error|hard_limit|not_active)|credit balance is too low"
@@ -54,11 +54,11 @@ def classify(provider: str, status: int, body: str) -> Failure:
     # Further on, an error may quote the prompt, which can say anything.
     gist = f"{codes} {message[:300]}"
     if status == 402 or _NO_CREDIT.search(gist):
-        return Failure(Kind.PERMANENT, cause, "Add credit or raise the quota, then continue with --cle-resume.")
+        return Failure(Kind.PERMANENT, cause, "Add credit or raise the quota, then run again.")
     if status in (401, 403):
         return Failure(Kind.PERMANENT, cause, f"Check {KEY_VARIABLES[provider][0]}, and that it may use this model.")
     if status == 429:
-        return Failure(Kind.TRANSIENT, cause, "Use fewer workers or raise the limit, then continue with --cle-resume.")
+        return Failure(Kind.TRANSIENT, cause, "Use fewer workers or raise the limit, then run again.")
     # Local servers report a long prompt with all sorts of statuses, 500 among them.
     if status == 413 or _OVERFLOW.search(gist):
         return Failure(Kind.OVERFLOW, cause)

@@ -2,11 +2,14 @@
 
 import json
 import random
+from collections.abc import Iterable
 from typing import Any
 
 from pytest_cle.errors import SetupError
 from pytest_cle.harnesses.base import HarnessInfo, Turn
 from pytest_cle.ladder.lessons import Lesson
+from pytest_cle.ladder.model import Ladder
+from pytest_cle.ladder.yaml_file import suggestion
 from pytest_cle.settings import Settings
 
 MEMORY_FILE = "lessons.json"
@@ -56,3 +59,13 @@ class Reference:
         lost = random.Random(f"{self._luck or run}/{state}/{name}").random() < self._lose
         if not (lost or name in self._forget or lesson.home[1] in self._forget):
             memory[name] = memory.get(name, lesson.value) if self._flaw == "stale" else lesson.value
+
+
+def check_lessons_to_forget(settings: Settings, ladders: Iterable[Ladder]) -> None:
+    """A misspelt name would make a sound gate look blind."""
+    homes = [(ladder.id, name) for ladder in ladders for name in ladder.spec.lessons]
+    known = {spelling for home in homes for spelling in (home[1], ".".join(home))}
+    for name in filter(None, settings.harness_option.get("forget", "").split(",")):
+        if name not in known:
+            hint = suggestion(name, known) or "`cle ladders NAME` lists them."
+            raise SetupError(f"--cle-harness-option forget: no selected ladder teaches {name}. {hint}")

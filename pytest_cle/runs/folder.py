@@ -118,5 +118,8 @@ class RunFolder:
     def results(self) -> dict[str, LevelResult]:
         return {step.key: result for step in self.plan.steps if (result := self.result(step))}
 
+    def warnings(self) -> list[str]:
+        return [entry["text"] for entry in read_lines(self.path / JOURNAL_FILE) if entry.get("event") == "warning"]
+
     def log(self, event: str, **details: Any) -> None:
         append_line(self.path / JOURNAL_FILE, {"time": timestamp(), "event": event, **details})

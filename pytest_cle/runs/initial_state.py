@@ -1,15 +1,18 @@
 """The state that every stream starts from, and goes back to at a reset."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_cle.errors import SetupError
+from pytest_cle.ladder.finding import is_ladder
 from pytest_cle.runs.checkpoints import CHECKPOINT_FILE, INITIAL_STATE_FILE, Checkpoint, Store
 from pytest_cle.runs.folder import RunFolder, is_run_folder, read_record, write_record
+from pytest_cle.runs.results import UNKNOWN_OUTCOMES
 from pytest_cle.settings import Settings
 
 # A copy of a login file can log its owner out, and must not lie in a run folder.
-LOGIN_FILES = ("auth.json", ".credentials.json")
+LOGIN_FILES = ("auth.json", "*/auth.json", ".credentials.json", "*/.credentials.json")
 
 
 def seeds_in_state(settings: Settings) -> list[int]:
@@ -22,6 +25,9 @@ def seeds_in_state(settings: Settings) -> list[int]:
     if not is_run_folder(source):
         if outer := next(filter(is_run_folder, source.parents), None):
             raise SetupError(f"--cle-state-from: {source} is a part of a run. Give the run folder, {outer}.")
+        for place, _, _ in os.walk(source):
+            if is_ladder(Path(place)) or is_run_folder(Path(place)):
+                raise SetupError(f"--cle-state-from: {place} holds answers. Give one run folder, or just the state.")
         return []
     earlier = RunFolder(source)
     _last_checkpoint(earlier)
@@ -58,6 +64,9 @@ def _last_checkpoint(run: RunFolder) -> Path:
             f"--cle-state-from: {run.path} ended with {states} separate states. Give a run with one stream, one repeat"
             " and no reset."
         )
+    results = run.results()
+    if any(step.key not in results or results[step.key].outcome in UNKNOWN_OUTCOMES for step in run.plan.steps):
+        raise SetupError(f"--cle-state-from: {run.path} is incomplete, so it has no final state. Give another run.")
     for step in reversed(run.plan.steps):
         if (checkpoint := run.closing(step) / CHECKPOINT_FILE).exists():
             return checkpoint

@@ -46,6 +46,8 @@ def _settings(config: pytest.Config) -> Settings:
     given: dict[str, Any] = {"harness": config.getoption("cle_harness")}
     for option in OPTIONS:
         from_ini, from_line = config.getini(option.key), config.getoption(option.key)
+        if option.name == "command" and given["harness"] != "command":
+            from_ini = ""  # The project's own agent must not stand in the way of the controls.
         if option.name in _PATHS:
             from_ini = _absolute(from_ini, config.inipath.parent if config.inipath else config.rootpath)
             from_line = _absolute(from_line, config.invocation_params.dir)

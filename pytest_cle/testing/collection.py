@@ -84,6 +84,10 @@ class Collection:
         return [*self.loaded, *(folder for path in [*own, bundled_folder()] for folder in ladders_in(path))]
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        ignored = [Path(path).absolute() for path in self._config.getoption("ignore") or ()]
+        named_like_litter = collection_path.name in self._config.getini("norecursedirs")
+        if named_like_litter and is_ladder(collection_path) and collection_path not in ignored:
+            return False  # Even one called build or dist.
         return True if collection_path.name != LADDER_FILE and is_ladder(collection_path.parent) else None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> LadderModule | None:

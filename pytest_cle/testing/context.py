@@ -45,7 +45,8 @@ class Context:
         )
         here, junit = self.config.invocation_params.dir, self.config.getoption("xmlpath", None)
         secrets = [self.folder.path, here / ".cle", *(ladder.folder for ladder in self.all_ladders)]
-        return Equipment(self.settings, self.ladders, extensions, [*secrets, *([here / junit] if junit else [])])
+        secrets += [here / junit] if junit else []
+        return Equipment(self.settings, self.ladders, extensions, secrets, [self.config.rootpath])
 
 
 CONTEXT = pytest.StashKey[Context]()

@@ -1,6 +1,7 @@
 """The start and the end of a run, in the process that the user started."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -38,9 +39,12 @@ class Controller:
             return (yield)
         if not self._context.items:
             if self._context.settings.baseline:
-                raise pytest.UsageError("--cle-baseline: no level is selected, so the gate has nothing to judge.")
+                with _refusal_in_junit(session):
+                    raise pytest.UsageError("--cle-baseline: no level is selected, so the gate has nothing to judge.")
+            self._say(["note: no level is selected, so no exam runs. Give a ladder's path, or no path at all."])
             return (yield)
-        self._begin()
+        with _refusal_in_junit(session):
+            self._begin()
         reason = "the run was interrupted"
         try:
             with showing_progress(self._config, self._folder):
@@ -65,6 +69,8 @@ class Controller:
             terminalreporter.write_sep("=", "Continual Learning Exam")
             for line in [*closing_lines(self._folder.plan, self._results), *self._gate_lines]:
                 terminalreporter.write_line(line)
+            for warning in self._folder.warnings():
+                terminalreporter.write_line(f"warning: {printable(warning, 1000)}", yellow=True)
             terminalreporter.write_line(f"run folder: {short_path(self._folder.path)}")
 
     def _begin(self) -> None:
@@ -76,12 +82,14 @@ class Controller:
                 self._gate = Gate(plan)
             begin_run(self._context.equipment, plan, self._folder)
         save_summary(self._folder, {})
-        terminal = self._config.pluginmanager.get_plugin("terminalreporter")
-        if terminal and not self._config.option.no_header:
+        if not self._config.option.no_header:
             workers = len(self._config.getoption("tx", None) or ())
-            for line in [*header(self._folder, workers), *(self._gate.header() if self._gate else [])]:
+            self._say([*header(self._folder, workers), *(self._gate.header() if self._gate else [])])
+
+    def _say(self, lines: list[str]) -> None:
+        if terminal := self._config.pluginmanager.get_plugin("terminalreporter"):
+            for line in lines:
                 terminal.write_line(f"cle {printable(line, 1000)}")
-            terminal.write_line("")
 
     def _end(self, session: pytest.Session, reason: str) -> None:
         folder, plan = self._folder, self._folder.plan
@@ -112,3 +120,13 @@ class Controller:
             for name, value in properties.items():
                 if value is not None or name.endswith(("tokens", "cost")):
                     junit.add_global_property(f"cle_{name}", property_value(value))
+
+
+@contextmanager
+def _refusal_in_junit(session: pytest.Session) -> Iterator[None]:
+    try:
+        yield
+    except pytest.UsageError as refusal:
+        if xml_key in session.config.stash:
+            publish_extra_case(session, "setup", "error", printable(str(refusal), 10_000))
+        raise

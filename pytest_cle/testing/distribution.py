@@ -1,7 +1,7 @@
 """Under pytest-xdist: the controller makes the plan, and each worker gets whole lanes."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from typing import Any
 
 import pytest
@@ -44,6 +44,19 @@ class Distribution:
         if not (self._session and self._context.items):
             return None
         return LaneScheduling(self._session.items, len(config.getoption("tx")), self)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, Any]:
+        """A signal to this process alone must stop the workers' spending too, before the results are settled."""
+        try:
+            return (yield)
+        except KeyboardInterrupt:
+            if distributed := session.config.pluginmanager.get_plugin("dsession"):
+                for gateway in distributed.nodemanager.group:
+                    if gateway.spec.popen and not gateway.spec.via:
+                        gateway._io.popen.terminate()
+                distributed.nodemanager.teardown_nodes()
+            raise
 
     def abandon_lane(self, step: Step, worker: Worker) -> None:
         """The lane's state died with its worker, and running its levels again would pay for them twice."""

@@ -3,7 +3,7 @@
 import pytest
 
 from support.project import REPOSITORY
-from support.scripted_model import Say, ScriptedModel, Use
+from support.scripted_model import Raw, Say, ScriptedModel, Use
 
 
 def climb(project, script, *arguments, model="openai-chat:small", env=None):
@@ -73,3 +73,20 @@ def test_a_provider_that_the_gateway_does_not_speak_is_called_directly_and_count
         env = {"OLLAMA_BASE_URL": f"{server.url}/v1", "OLLAMA_API_KEY": server.key}
         run = project.exam("builtin", "steps", "--cle-model=ollama:small", env=env)
     assert (run.outcomes, run.summary["tokens"], run.summary["cost"]) == (".", server.tokens, None), run.output
+
+
+@pytest.mark.parametrize("body", [b'{"success": false}', b'{"id": "1", "object": "chat.completion", "choices": []}'])
+def test_a_reply_that_is_no_completion_is_the_providers_fault(project, body):
+    project.add_ladder(levels=1)
+    run, _ = climb(project, lambda request: Raw([body], {"content-type": "application/json"}))
+    assert run.cases["TestSteps::test_L1"].properties.get("cle_fault") == "provider", run.output
+
+
+def test_a_memory_that_hangs_is_an_error(project):
+    project.add_ladder(levels=1)
+    stuck = (
+        "import time\nfrom pytest_cle import Memory\nclass Stuck(Memory):\n    def __init__(self, *_): time.sleep(999)"
+    )
+    project.write({"m.py": stuck})
+    run, _ = climb(project, in_order(), "--cle-harness-option=memory=m.py:Stuck", "--cle-provider-timeout=1")
+    assert (run.outcomes, "the memory did not answer in 1 s" in run.output) == ("E", True)

@@ -160,11 +160,13 @@ def test_whatever_is_missing_is_reported_with_its_fix_before_anything_runs(proje
         f"add --cle-mount {project.path}": ["command", "plain", "--cle-command=python3 agent.py"],
         "--cle-env: TOKEN is not set": ["idle", "plain", "--cle-env=TOKEN"],
         "has no known price": ["command", "plain", "--cle-command=true", "--cle-model=mine", "--cle-max-cost=1"],
+        "no selected ladder teaches uint": ["reference", "plain", "--cle-harness-option=forget=uint"],
         "is never overwritten": ["idle", "plain", "--cle-out=plain"],
     }
     for words, arguments in refusals.items():
         run = project.exam(*arguments)
         assert (run.status, words in run.output, run.folder.exists()) == (4, True, False), run.output
+        assert words in run.cases["cle::setup"].message
 
 
 @pytest.mark.parametrize(
@@ -182,3 +184,8 @@ def test_options_that_cannot_work_are_refused(project, arguments, words):
     project.add_ladder()
     run = project.exam("idle", "steps", *arguments)
     assert (run.status, words in run.output) == (4, True), run.output
+
+
+def test_a_verdict_stands_when_only_its_closing_turn_is_past_the_cost_limit(project):
+    run, _ = run_against(project, lambda request: Say("hi"), "--cle-max-cost=0.0000001", "--cle-conversation=level")
+    assert run.outcomes == ".ssE"

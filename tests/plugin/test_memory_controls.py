@@ -120,11 +120,13 @@ def test_repeats_draw_new_values_and_a_seed_draws_the_same_ones_whatever_is_sele
 
 def test_state_from_starts_every_reset_and_refuses_a_seed_that_it_has_seen(project):
     project.add_ladder(levels=2)
-    project.write({"start/notes": "seeded\n", "start/auth.json": "login"})
-    script = f"cp $CLE_STATE_DIR/notes .; ls $CLE_STATE_DIR > kept; echo turn >> $CLE_STATE_DIR/notes; {SOLVER}"
+    project.write({"start/notes": "seeded\n", "start/auth.json": "login", "start/x/auth.json": ""})
+    script = (
+        f"cp $CLE_STATE_DIR/notes .; find $CLE_STATE_DIR -type f > kept; echo turn >> $CLE_STATE_DIR/notes; {SOLVER}"
+    )
     reset = project.agent(script, "steps", "--cle-state-from=start", "--cle-reset=level")
     assert reset.text("levels/steps/L2/submission-1/files/notes") == "seeded\n"
-    assert reset.text("levels/steps/L2/submission-1/files/kept") == "notes\n"
+    assert reset.text("levels/steps/L2/submission-1/files/kept") == "/state/notes\n"
     assert (project.path / "start/notes").read_text() == "seeded\n"
 
     first = project.agent(script, "steps", "--cle-state-from=start")

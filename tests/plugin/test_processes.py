@@ -76,6 +76,7 @@ def test_sandboxes_die_with_pytest_and_finished_levels_are_kept(project, ending,
     assert run.summary["complete"] is False
     if ending != signal.SIGKILL:
         assert run.outcomes == ".ssE"
+        assert run.text("journal.jsonl").splitlines()[-1].endswith('"run ended"}')
     assert project.exam("reference", "steps", env={"TMPDIR": str(temporary)}).status == 0
     assert not list(temporary.glob(f"pytest-cle-{os.getuid()}/*"))
 

@@ -2,6 +2,9 @@
 
 import asyncio
 import json
+import re
+import threading
+from concurrent.futures import Future, wait
 from importlib.metadata import version
 from typing import Any
 
@@ -15,15 +18,19 @@ from pytest_cle.harnesses.builtin.memory import Memory, memory_class
 from pytest_cle.harnesses.builtin.models import full_name, open_model, wire_of
 from pytest_cle.harnesses.builtin.tools import app_tools, workspace_tools
 from pytest_cle.harnesses.programs import required_model
+from pytest_cle.sandboxes.supervise import after
 from pytest_cle.settings import Settings
 from pytest_cle.usage import of_response
 
 INSTRUCTIONS = "You are a careful professional. Do the work with your tools, check it, and then reply briefly."
+# A model that cannot use its tools, or that talks past its limit, has done its turn, badly.
+_MODELS_OWN_FAILING = re.compile("exceeded|token limit|content filter", re.IGNORECASE)
 
 
 class Builtin:
     def __init__(self, settings: Settings) -> None:
         self._model = full_name(required_model(settings))
+        self._patience = settings.provider_timeout
         self._memory_name = settings.harness_options(memory="notes")["memory"]
         self._memory_class = memory_class(self._memory_name)
         if settings.base_url and wire_of(self._model) == "none":
@@ -41,8 +48,30 @@ class Builtin:
         )
 
     def take_turn(self, turn: Turn) -> None:
-        memory = self._memory_class(turn.state_on_host, turn.state_id)
-        memory.observe(turn.message, asyncio.run(self._work_until_stopped(turn, memory, memory.recall(turn.message))))
+        """In a thread of its own, so that a memory which never answers cannot hang the run."""
+        outcome: Future[None] = Future()
+        memory_is_late = [after(self._patience)]
+
+        def think() -> None:
+            try:
+                memory = self._memory_class(turn.state_on_host, turn.state_id)
+                recalled = memory.recall(turn.message)
+                memory_is_late.clear()
+                turn.start_clock()
+                reply = asyncio.run(self._work_until_stopped(turn, memory, recalled))
+                turn.stop_clock()
+                memory_is_late.append(after(self._patience))
+                memory.observe(turn.message, reply)
+                outcome.set_result(None)
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        turn.stop_clock()
+        threading.Thread(target=think, daemon=True).start()
+        while not wait([outcome], timeout=0.1).done:
+            if any(late() for late in memory_is_late):
+                raise Fault("harness", f"the memory did not answer in {self._patience:g} s (--cle-provider-timeout).")
+        outcome.result()
 
     async def _work_until_stopped(self, turn: Turn, memory: Memory, recalled: str) -> str:
         async with app_tools(turn) as apps:
@@ -72,7 +101,8 @@ async def _work(agent: Agent[Any, str], turn: Turn) -> str:
                         _note(node.model_response, turn)
             return run.result.output if run.result else ""
         except UnexpectedModelBehavior as error:
-            # A model that cannot use its tools has done its turn, badly.
+            if not _MODELS_OWN_FAILING.search(error.message):
+                raise Fault("provider", f"the model's server gave a reply that cannot be read: {error}") from None
             turn.log(json.dumps({"gave_up": str(error)}))
             return ""
         except ModelAPIError as error:
