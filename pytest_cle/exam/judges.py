@@ -2,22 +2,27 @@
 
 import secrets
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cle_reviewer import prompts
+from cle_reviewer.citations import Evidence
+from cle_reviewer.rubric import Item, Opinion
 from cle_reviewer.tools import ReviewError, ReviewTools
 from pytest_cle.errors import CostLimitReached, Fault, SetupError
 from pytest_cle.exam.equipment import CONTROLS, Equipment
 from pytest_cle.exam.hall import Hall, Tab
 from pytest_cle.exam.turns import RunningTurn, Seat
 from pytest_cle.exam.visibility import agent_view
-from pytest_cle.files import fresh_folder, remove
+from pytest_cle.files import fresh_folder, remove, write_atomically
+from pytest_cle.gateway.failures import Kind, classify, pause_before
 from pytest_cle.harnesses import BUNDLED_HARNESSES, JUDGING_HARNESSES
 from pytest_cle.ladder.model import Level
+from pytest_cle.runs.folder import append_line
 from pytest_cle.serving import Endpoint, Server
+from pytest_cle.text import mask, printable
 from pytest_cle.usage import of_response
 
 if TYPE_CHECKING:
@@ -31,8 +36,10 @@ _OPTIONS_A_JUDGE_KEEPS = ("program", "login", "api")
 @dataclass(frozen=True)
 class Case:
     ladder: str
-    brief: str
-    tools: ReviewTools
+    task: str
+    now: str
+    items: Sequence[Item]
+    evidence: Evidence
     tab: Tab
     records: Path
 
@@ -60,54 +67,81 @@ def choose_reviewer(equipment: Equipment, levels: Sequence[Level]) -> str:
                     " Add --cle-reviewer provider:model."
                 )
     elif reviewer != "harness":
-        _check_model(reviewer, settings.reviewer_base_url)
+        _check_model("--cle-reviewer", reviewer, settings.reviewer_base_url)
+    if settings.second_reviewer:
+        if reviewer == "none" and judged:
+            raise SetupError("--cle-second-reviewer needs a first one. Add --cle-reviewer provider:model.")
+        _check_model("--cle-second-reviewer", settings.second_reviewer, settings.second_reviewer_base_url)
     return reviewer
 
 
-def _check_model(name: str, base_url: str | None) -> None:
-    from cle_reviewer.model_loop import open_model
+def _check_model(option: str, name: str, base_url: str | None) -> None:
+    from cle_reviewer.models import open_model
 
     if ":" not in name:
-        raise SetupError(f"--cle-reviewer takes provider:name (such as openai:{name}), harness or none, not {name!r}.")
+        others = ", harness or none" if option == "--cle-reviewer" else ""
+        raise SetupError(f"{option} takes provider:name (such as openai:{name}){others}, not {name!r}.")
     try:
         open_model(name, base_url)
     except ReviewError as error:
-        raise SetupError(f"--cle-reviewer {name}: {error}") from None
+        raise SetupError(f"{option} {name}: {error}") from None
 
 
-def judge(hall: Hall, case: Case) -> None:
-    """On return, the case's tools hold a verdict for every item."""
-    reviewer = hall.folder.plan.setup.reviewer
+def judge(hall: Hall, case: Case, reviewer: str, base_url: str | None) -> dict[str, Opinion]:
+    """A verified opinion on every item of the case, or a fault."""
     try:
-        _by_harness(hall, case) if reviewer == "harness" else _by_model(hall, case, reviewer)
+        groups = [_by_harness(hall, case)] if reviewer == "harness" else _by_model(hall, case, reviewer, base_url)
     except (ReviewError, Fault) as error:
         raise Fault("reviewer", f"the review failed: {error}") from None
-    if case.tools.failure:
-        raise Fault("reviewer", f"a review tool failed: {case.tools.failure}")
-    if case.tools.missing:
-        raise Fault("reviewer", f"the reviewer gave no verdict on {', '.join(case.tools.missing)}, though reminded.")
+    return {name: opinion for tools in groups for name, opinion in tools.verdicts.items()}
 
 
-def _by_model(hall: Hall, case: Case, name: str) -> None:
+def _tools(case: Case, items: Sequence[Item], group: int) -> ReviewTools:
+    def record(entry: dict[str, Any]) -> None:
+        append_line(case.records / f"group-{group}.jsonl", entry)
+
+    brief = prompts.assignment(case.task, case.now) + prompts.rubric(items)
+    write_atomically(case.records / f"group-{group}.md", brief)
+    return ReviewTools(items, case.task, case.evidence, record)
+
+
+def _by_model(hall: Hall, case: Case, name: str, base_url: str | None) -> list[ReviewTools]:
     from cle_reviewer import model_loop
+    from cle_reviewer.dialogue import Line
+    from cle_reviewer.models import open_model, secrets_of
 
-    def on_response(response: "ModelResponse") -> None:
-        case.tab.charge("reviewer", of_response(response))
-        case.tab.tick()
+    def before_request() -> None:
         if not hall.ledger.may_spend():
             raise CostLimitReached
 
-    model = model_loop.open_model(name, hall.settings.reviewer_base_url)
-    model_loop.judge(model, case.tools, case.brief, on_response, hall.settings.provider_timeout)
+    def on_response(response: "ModelResponse") -> None:
+        case.tab.charge("reviewer", of_response(response))
+        case.tab.live.act(", ".join(call.tool_name for call in response.tool_calls))
+        case.tab.tick()
+
+    groups = [_tools(case, items, number) for number, items in enumerate(model_loop.in_groups(case.items), 1)]
+    timeout, retries = hall.settings.provider_timeout, hall.settings.provider_retries
+    try:
+        line = Line(open_model(name, base_url), timeout, retries, _pause, before_request, on_response)
+        model_loop.judge(line, groups, prompts.assignment(case.task, case.now))
+    except ReviewError as error:
+        raise ReviewError(f"{name}: {printable(mask(str(error), secrets_of(name, base_url)), 3000)}") from None
+    return groups
 
 
-def _by_harness(hall: Hall, case: Case) -> None:
+def _pause(status: int, body: str, headers: Mapping[str, str], retries: int) -> float | None:
+    return pause_before(retries, headers) if classify("openai", status, body).kind is Kind.TRANSIENT else None
+
+
+def _by_harness(hall: Hall, case: Case) -> ReviewTools:
+    """All the items in one conversation: a harness is slow to start."""
     from cle_reviewer.mcp_server import mcp_app
 
     program = {key: value for key, value in hall.settings.harness_option.items() if key in _OPTIONS_A_JUDGE_KEEPS}
     harness = BUNDLED_HARNESSES[hall.settings.harness](hall.settings.model_copy(update={"harness_option": program}))
     token, root = secrets.token_hex(20), hall.scratch.new_folder()
-    server = Server(mcp_app(case.tools, token))
+    tools = _tools(case, case.items, 1)
+    server = Server(mcp_app(tools, token))
     try:
         seat = Seat(
             spender="reviewer",
@@ -121,12 +155,14 @@ def _by_harness(hall: Hall, case: Case) -> None:
             memo={},
             mcp_servers={"review": Endpoint(server.port, token)},
         )
-        message = f"{prompts.INSTRUCTIONS}\n\n{case.brief}"
+        message = f"{prompts.INSTRUCTIONS}\n\n{prompts.assignment(case.task, case.now)}{prompts.rubric(case.items)}"
         for number in range(1, prompts.REMINDERS + 2):
             RunningTurn(hall, seat, case.tab, case.records / f"turn-{number}", REVIEW_SECONDS).take(message)
-            if case.tools.failure or not case.tools.missing:
+            if tools.over:
                 break
-            message = prompts.reminder(case.tools.missing)
+            message = prompts.reminder(tools.missing)
     finally:
         server.close()
         remove(root)
+    tools.require_verdicts()
+    return tools

@@ -1,39 +1,52 @@
 """Reviews a frozen submission: checks decide what they can, and a judge decides the rest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cle_reviewer import prompts
-from cle_reviewer.rubric import Item, ItemVerdict
-from cle_reviewer.tools import ReviewTools
+from cle_reviewer.rubric import Item, ItemVerdict, Opinion
+from pytest_cle.exam.evidence import SandboxedEvidence
+from pytest_cle.exam.given import GIVEN_FILE, given_at
 from pytest_cle.exam.hall import Hall, Tab
 from pytest_cle.exam.judges import Case, judge
 from pytest_cle.exam.scripts import Frozen, Scripts
-from pytest_cle.files import copy_files, write_atomically
 from pytest_cle.ladder.lessons import Variant
 from pytest_cle.ladder.model import DEFAULT_NOW, Level
-from pytest_cle.runs.folder import append_line
-from pytest_cle.text import printable
+from pytest_cle.runs.folder import write_record
 
-COMMAND_SECONDS = 120
-MAX_COMMAND_OUTPUT = 20_000
+
+def load_checks(hall: Hall, variant: Variant, level: Level) -> None:
+    """Raises the fault that a checks.py which does not load would raise later, once the agent has been paid."""
+    if any(item.check for item in level.items):
+        scripts = Scripts(hall, variant, level)
+        with scripts.scratch() as empty:
+            scripts.check(Frozen(empty, empty, None), [])
+
+
+def rendered_rubric(variant: Variant, level: Level) -> dict[str, list[Item]]:
+    def rendered(item: Item) -> Item:
+        texts = item.model_dump(include={"text", "reference"}, exclude_none=True)
+        return item.model_copy(update={key: variant.render(text, level.number) for key, text in texts.items()})
+
+    return {category: list(map(rendered, items)) for category, items in level.rubric.items()}
 
 
 class Review:
     def __init__(self, hall: Hall, variant: Variant, level: Level, frozen: Frozen) -> None:
-        self.has_apps = frozen.snapshots is not None
         self._hall, self._variant, self._level, self._frozen = hall, variant, level, frozen
         self._scripts = Scripts(hall, variant, level)
 
-    def verdicts(self, tab: Tab, records: Path) -> list[ItemVerdict]:
-        """In the rubric's order. With no reviewer, the judged items are left out."""
-        rubric = {category: list(map(self._rendered, items)) for category, items in self._level.rubric.items()}
+    def verdicts(self, tab: Tab, records: Path, reviewer: str | None = None) -> list[ItemVerdict]:
+        """In the rubric's order. The reviewer is by default the plan's; with `none` the judged items are left out."""
+        reviewer = reviewer or self._hall.folder.plan.setup.reviewer
+        write_record(records / GIVEN_FILE, given_at(self._variant, self._level))
+        rubric = rendered_rubric(self._variant, self._level)
         everything = [item for items in rubric.values() for item in items]
         checked, judged = [item for item in everything if item.check], [item for item in everything if not item.check]
         findings = self._scripts.check(self._frozen, checked) if checked else []
-        if judged and self._hall.folder.plan.setup.reviewer != "none":
-            findings += self._judge(judged, tab, records)
+        if judged and reviewer != "none":
+            findings += self._judge(reviewer, judged, tab, records)
         by_id = {finding["id"]: self._masked(finding) for finding in findings}
         return [
             ItemVerdict(
@@ -47,33 +60,34 @@ class Review:
             if item.id in by_id
         ]
 
-    def browse(self, tool: str, arguments: dict[str, Any]) -> str:
-        return self._hall.mask(self._scripts.browse(self._frozen, tool, arguments))
-
-    def run_command(self, command: str) -> str:
-        with self._scripts.scratch() as copy:
-            copy_files(self._frozen.files, copy)
-            done = self._scripts.run_submitted(["sh", "-c", command.replace("\0", "")], copy, "", COMMAND_SECONDS)
-        ending = f"stopped after {COMMAND_SECONDS} s" if done.returncode is None else f"exit status {done.returncode}"
-        return f"{printable(self._hall.mask(done.stdout + done.stderr), MAX_COMMAND_OUTPUT)}\n[{ending}]"
-
-    def _judge(self, items: Sequence[Item], tab: Tab, records: Path) -> list[dict[str, Any]]:
-        def record(call: dict[str, Any]) -> None:
-            tab.live.act(call["tool"])
-            append_line(records / "tools.jsonl", call)
-
-        task = self._variant.render(self._level.task, self._level.number)
-        brief = prompts.brief(task, items, (self._level.now or DEFAULT_NOW).isoformat())
-        write_atomically(records / "brief.md", brief)
-        tools = ReviewTools(items, self, record)
-        judge(self._hall, Case(self._variant.ladder.id, brief, tools, tab, records))
-        return [verdict.model_dump() for verdict in tools.verdicts.values()]
-
-    def _rendered(self, item: Item) -> Item:
-        texts = item.model_dump(include={"text", "reference"}, exclude_none=True)
-        return item.model_copy(
-            update={key: self._variant.render(text, self._level.number) for key, text in texts.items()}
+    def _judge(self, reviewer: str, items: Sequence[Item], tab: Tab, records: Path) -> list[dict[str, Any]]:
+        hall, level, settings = self._hall, self._level, self._hall.settings
+        case = Case(
+            ladder=self._variant.ladder.id,
+            task=self._variant.render(level.task, level.number),
+            now=(level.now or DEFAULT_NOW).isoformat(),
+            items=items,
+            evidence=SandboxedEvidence(hall, self._scripts, self._frozen),
+            tab=tab,
+            records=records,
         )
+        first, second = judge(hall, case, reviewer, settings.reviewer_base_url), {}
+        if settings.second_reviewer and (unmet := [item for item in items if not first[item.id].met]):
+            again = replace(case, items=unmet, records=records / "second")
+            second = judge(hall, again, settings.second_reviewer, settings.second_reviewer_base_url)
+        return [_finding(name, opinion, second.get(name)) for name, opinion in first.items()]
 
-    def _masked(self, finding: dict[str, Any]) -> dict[str, Any]:
-        return {key: self._hall.mask(value) if isinstance(value, str) else value for key, value in finding.items()}
+    def _masked(self, part: Any) -> Any:
+        if isinstance(part, dict):
+            return {key: self._masked(value) for key, value in part.items()}
+        if isinstance(part, list):
+            return list(map(self._masked, part))
+        return self._hall.mask(part) if isinstance(part, str) else part
+
+
+def _finding(name: str, first: Opinion, second: Opinion | None) -> dict[str, Any]:
+    """The second opinion stands: a level needs every item, so false failures add up where false passes do not."""
+    standing = second or first
+    overruled = f"\nA first reviewer disagreed: {first.reason}" if standing.met != first.met else ""
+    finding = {"id": name, "evidence": f"{standing}{overruled}", "first_opinion": second and first.model_dump()}
+    return finding | standing.model_dump(include={"met", "citations"})

@@ -25,7 +25,10 @@ def mcp_app(tools: ReviewTools, token: str) -> ASGIApp:
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         reply = await anyio.to_thread.run_sync(tools.call, params.name, params.arguments, limiter=one_at_a_time)
-        return types.CallToolResult(content=[types.TextContent(type="text", text=reply)])
+        content: list[types.ContentBlock] = [types.TextContent(type="text", text=reply.text)]
+        if reply.image:
+            content.append(types.ImageContent(type="image", data=reply.image.base64, mime_type=reply.image.media_type))
+        return types.CallToolResult(content=content)
 
     server: Server[Any] = Server("review", on_list_tools=list_tools, on_call_tool=call_tool)
     app = server.streamable_http_app(json_response=True, stateless_http=True)

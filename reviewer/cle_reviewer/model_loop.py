@@ -1,87 +1,71 @@
-"""Our own reviewer agent: a model of any provider that pydantic-ai knows, in a loop over the review tools."""
+"""Our own reviewer agent: a model in a loop over the review tools, with one conversation for each group of items."""
 
 import asyncio
-import os
-from collections.abc import Callable
-from typing import Any
+import math
+from collections.abc import Sequence
 
-from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import AgentRunError, UserError
-from pydantic_ai.messages import (
-    ModelMessage,
-    ModelRequest,
-    ModelRequestPart,
-    ModelResponse,
-    SystemPromptPart,
-    ToolReturnPart,
-    UserPromptPart,
-)
-from pydantic_ai.models import Model, ModelRequestParameters, infer_model
-from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
-from pydantic_ai.tools import ToolDefinition
+from pydantic_ai.messages import ModelRequestPart, ToolReturnPart, UserPromptPart
 
 from cle_reviewer import prompts
+from cle_reviewer.dialogue import Dialogue, Line
+from cle_reviewer.rubric import Item
 from cle_reviewer.tools import ReviewError, ReviewTools
 
 MAX_ROUNDS = 40
+GROUP_SIZE = 5
+GROUPS_AT_ONCE = 4
 
 
-def open_model(name: str, base_url: str | None) -> Model:
-    """Fails, without a request, on an unknown provider, a missing package or a missing key."""
+def in_groups(items: Sequence[Item]) -> list[Sequence[Item]]:
+    """Of even size, and in the rubric's order, since neighbours tend to concern the same file."""
+    count = math.ceil(len(items) / GROUP_SIZE)
+    return [items[len(items) * number // count : len(items) * (number + 1) // count] for number in range(count)]
 
-    def provider(kind: str) -> Provider[Any]:
-        if base_url is None:
-            return infer_provider(kind)
-        settings = {"base_url": base_url}
-        if kind == "anthropic" and "ANTHROPIC_API_KEY" not in os.environ:
-            settings["api_key"] = "none"
-        return infer_provider_class(kind)(**settings)
 
+def judge(line: Line, groups: Sequence[ReviewTools], assignment: str) -> None:
+    """On return, each group holds a verdict for all its items."""
     try:
-        return infer_model(name, provider)
-    except TypeError as error:
-        raise ReviewError(f"{name} takes no base URL; for any Chat Completions server use openai-chat:NAME") from error
-    except (UserError, ValueError, ImportError) as error:
-        raise ReviewError(str(error)) from error
-
-
-def judge(
-    model: Model, tools: ReviewTools, brief: str, on_response: Callable[[ModelResponse], None], timeout: float
-) -> None:
-    """Returns once `tools` holds every verdict, or the model has had its last reminder."""
-    try:
-        asyncio.run(_converse(model, tools, brief, on_response, timeout))
+        asyncio.run(_judge(line, groups, assignment))
     except (AgentRunError, UserError) as error:
         raise ReviewError(str(error)) from error
 
 
-async def _converse(
-    model: Model, tools: ReviewTools, brief: str, on_response: Callable[[ModelResponse], None], timeout: float
-) -> None:
-    offered = ModelRequestParameters(
-        function_tools=[
-            ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.schema)
-            for tool in tools.catalogue()
-        ]
-    )
-    history: list[ModelMessage] = [ModelRequest([SystemPromptPart(prompts.INSTRUCTIONS), UserPromptPart(brief)])]
+async def _judge(line: Line, groups: Sequence[ReviewTools], assignment: str) -> None:
+    seats = asyncio.Semaphore(GROUPS_AT_ONCE)
+    # After a failure the other groups are not cancelled but stop by themselves, so that their last calls are counted.
+    failures: list[Exception] = []
+
+    async def attend(tools: ReviewTools) -> None:
+        async with seats:
+            try:
+                await _converse(Dialogue(line, tools, assignment), tools, failures)
+                tools.require_verdicts()
+            except Exception as error:
+                failures.append(error)
+
+    async with line.model:
+        await asyncio.gather(*map(attend, groups))
+    if failures:
+        raise failures[0]
+
+
+async def _converse(dialogue: Dialogue, tools: ReviewTools, failures: Sequence[Exception]) -> None:
     rounds = reminders = 0
-    async with model:
-        while True:
-            response = await model_request(
-                model, history, model_request_parameters=offered, model_settings={"timeout": timeout}
-            )
-            on_response(response)
-            rounds += 1
-            replies: list[ModelRequestPart] = [
-                ToolReturnPart(call.tool_name, tools.call(call.tool_name, call.args), call.tool_call_id)
-                for call in response.tool_calls
-            ]
-            if not tools.missing or tools.failure:
+    while not failures:
+        calls = (await dialogue.hear()).tool_calls
+        rounds += 1
+        # A tool's sandbox starts and ends within its call, so it never outlives the thread that it depends on.
+        replies = [await asyncio.to_thread(tools.call, call.tool_name, call.args) for call in calls]
+        if tools.over:
+            return
+        parts: list[ModelRequestPart] = [
+            ToolReturnPart(call.tool_name, reply.text, call.tool_call_id)
+            for call, reply in zip(calls, replies, strict=True)
+        ]
+        if not calls or rounds >= MAX_ROUNDS:
+            if reminders == prompts.REMINDERS:
                 return
-            if not replies or rounds >= MAX_ROUNDS:
-                if reminders == prompts.REMINDERS:
-                    return
-                reminders += 1
-                replies.append(UserPromptPart(prompts.reminder(tools.missing)))
-            history += [response, ModelRequest(replies)]
+            reminders += 1
+            parts.append(UserPromptPart(prompts.reminder(tools.missing)))
+        dialogue.tell(parts, [reply.image for reply in replies if reply.image])
