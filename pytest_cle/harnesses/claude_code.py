@@ -6,6 +6,7 @@ from typing import Any
 
 from pytest_cle.errors import Fault, SetupError
 from pytest_cle.harnesses.base import HarnessInfo, Turn
+from pytest_cle.harnesses.packages import from_image
 from pytest_cle.harnesses.programs import (
     Ending,
     crash,
@@ -20,7 +21,7 @@ from pytest_cle.harnesses.programs import (
 from pytest_cle.settings import Settings
 from pytest_cle.usage import UNKNOWN, Usage, priced
 
-INSTALL = "npm install -g @anthropic-ai/claude-code@2.1.358"
+INSTALL = f"npm install -g {package_of('claude-code')}"
 TOKEN_VARIABLE = "CLAUDE_CODE_OAUTH_TOKEN"
 _FLAGS = "-p --output-format stream-json --verbose --dangerously-skip-permissions --disallowedTools WebSearch,WebFetch"
 _FIXED = {
@@ -37,15 +38,17 @@ class ClaudeCode:
     def __init__(self, settings: Settings) -> None:
         options = settings.harness_options(program="claude", login="")
         self._model, self._base_url = required_model(settings), settings.base_url
-        self._program = find_program(options["program"], INSTALL)
+        self._in_image = from_image(settings, "claude")
+        self._program = self._in_image or find_program(options["program"], INSTALL)
         self._token = _subscription_token(options["login"], settings) if options["login"] else None
 
     def prepare(self) -> HarnessInfo:
         return HarnessInfo(
-            version=program_version(self._program),
+            in_image=bool(self._in_image),
+            version="" if self._in_image else program_version(self._program),
             carries_over="its auto memory, CLAUDE.md, skills and files in CLAUDE_CONFIG_DIR",
             provider="none" if self._token else "anthropic",
-            shared=[self._program],
+            shared=[] if self._in_image else [self._program],
             never_saved=[".credentials.json", "shell-snapshots", "session-env"],
             reports_usage=bool(self._token),
             secrets=[self._token] if self._token else [],

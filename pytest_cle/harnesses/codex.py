@@ -10,6 +10,7 @@ from pytest_cle.errors import Fault
 from pytest_cle.harnesses.base import HarnessInfo, Turn
 from pytest_cle.harnesses.codex_login import LOGIN_FILE, Login
 from pytest_cle.harnesses.launching import launch
+from pytest_cle.harnesses.packages import from_image
 from pytest_cle.harnesses.programs import (
     Ending,
     crash,
@@ -21,11 +22,10 @@ from pytest_cle.harnesses.programs import (
     with_home_links,
 )
 from pytest_cle.harnesses.state_files import has_folder, read_text
-from pytest_cle.ladder.tools import base_python
 from pytest_cle.settings import Settings
 from pytest_cle.usage import UNKNOWN
 
-INSTALL = "npm install -g @openai/codex@0.177.3"
+INSTALL = f"npm install -g {package_of('codex')}"
 _FLAGS = "exec --json --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox"
 _FIXED = {
     "features.unbounded_connection_retries": False,
@@ -55,17 +55,20 @@ class Codex:
     def __init__(self, settings: Settings) -> None:
         options = settings.harness_options(program="codex", login="")
         self._model = required_model(settings)
-        self._program = _native(find_program(options["program"], INSTALL))
+        self._in_image = from_image(settings, "codex")
+        self._program = self._in_image or _native(find_program(options["program"], INSTALL))
         self._login = Login(options["login"], self._program, settings) if options["login"] else None
         self._mounts = self._login.mounts if self._login else []
 
     def prepare(self) -> HarnessInfo:
         package = self._program.parents[1]
+        shared = package if (package / "codex-package.json").exists() else self._program
         return HarnessInfo(
-            version=program_version(self._program),
+            in_image=bool(self._in_image),
+            version="" if self._in_image else program_version(self._program),
             carries_over="its memories, AGENTS.md, skills and files in CODEX_HOME",
             provider="none" if self._login else "openai",
-            shared=[package if (package / "codex-package.json").exists() else self._program],
+            shared=[] if self._in_image else [shared],
             never_saved=[LOGIN_FILE, ".credentials.json", ".env", "shell_snapshots", "tmp", "logs_*.sqlite*"],
             reports_usage=bool(self._login),
             secrets=self._login.secrets if self._login else [],
@@ -104,7 +107,7 @@ class Codex:
         if self._login:
             turn.report_usage(UNKNOWN)  # Codex keeps no record of these calls.
         job = {"argv": [str(self._program), "app-server", *_overrides(config)], "model": self._model}
-        python, links = base_python(), _home_links(turn)
+        python, links = Path(turn.python), _home_links(turn)
         ended = launch(turn, "Codex", python, "codex_memories", job, env=env, home_links=links, mounts=self._mounts)
         turn.start_clock()
         return ended

@@ -23,6 +23,10 @@ _PATHS = ("state_from", "mount", "out", "baseline")
 
 
 def activate(config: pytest.Config) -> None:
+    if config.getoption("stepwise", False):
+        raise pytest.UsageError(
+            "--stepwise would skip levels that never ran, since the exam has its own order. Use --lf."
+        )
     with usage_errors():
         settings = _settings(config)
     worker = getattr(config, "workerinput", None)

@@ -174,6 +174,7 @@ def test_whatever_is_missing_is_reported_with_its_fix_before_anything_runs(proje
     [
         (["--cle-mode=direct", "--cle-attempts=2"], "submits each level once"),
         (["--cle-reset=level", "--cle-conversation=ladder"], "would carry what --cle-reset level wipes"),
+        (["--sw"], "Use --lf"),
         (["--cle-attempts=0"], "--cle-attempts takes K, not '0'"),
         (["--cle-block=4:2"], "such as 3:5"),
         (["--cle-streams=many"], "--cle-streams takes N|each"),
