@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_cle.errors import Fault, SetupError
 from pytest_cle.harnesses.base import HarnessInfo, Turn
-from pytest_cle.harnesses.packages import from_image
+from pytest_cle.harnesses.packages import from_image, package_of
 from pytest_cle.harnesses.programs import (
     Ending,
     crash,

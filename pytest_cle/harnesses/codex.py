@@ -10,7 +10,7 @@ from pytest_cle.errors import Fault
 from pytest_cle.harnesses.base import HarnessInfo, Turn
 from pytest_cle.harnesses.codex_login import LOGIN_FILE, Login
 from pytest_cle.harnesses.launching import launch
-from pytest_cle.harnesses.packages import from_image
+from pytest_cle.harnesses.packages import from_image, package_of
 from pytest_cle.harnesses.programs import (
     Ending,
     crash,

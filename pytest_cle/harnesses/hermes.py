@@ -1,16 +1,18 @@
 """Nous Research's Hermes Agent: `hermes chat`, started by a script that waits for its background review."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pytest_cle.errors import SetupError
 from pytest_cle.harnesses.base import HarnessInfo, Turn
 from pytest_cle.harnesses.launching import launch
+from pytest_cle.harnesses.packages import from_image, package_of
 from pytest_cle.harnesses.programs import chosen_api, find_program, output_of, required_model
 from pytest_cle.settings import Settings
 
-INSTALL = "uv tool install --python 3.11 'hermes-agent[mcp,anthropic]==0.19.0'"
+INSTALL = f"uv tool install --python 3.11 '{package_of('hermes')}'"
 _TRANSPORTS = {"chat": "chat_completions", "responses": "codex_responses", "messages": "anthropic_messages"}
 _CREDENTIALS = ".env auth.json auth .anthropic_oauth.json mcp-tokens webhook_subscriptions.json cache/bws_cache.json"
 # The package's folder counts too, since a checkout is installed as editable.
@@ -25,23 +27,27 @@ class Hermes:
         options = settings.harness_options(program="hermes", api="")
         self._model = required_model(settings)
         self._api = chosen_api(options["api"], self._model)
-        program = find_program(options["program"], INSTALL)
+        self._in_image = from_image(settings, "hermes")
+        program = self._in_image or find_program(options["program"], INSTALL)
         self._python = program.with_name("python")
-        if not (program.parents[1] / "pyvenv.cfg").exists():
+        if not (self._in_image or (program.parents[1] / "pyvenv.cfg").exists()):
             raise SetupError(
                 f"{program} is not in a venv. Name the one that is: --cle-harness-option program=VENV/bin/hermes"
             )
 
     def prepare(self) -> HarnessInfo:
-        version, *folders = json.loads(output_of(self._python, "-c", _DESCRIBE).splitlines()[-1])
-        return HarnessInfo(
-            version=version,
+        info = HarnessInfo(
+            version="",
+            in_image=bool(self._in_image),
             carries_over="its memories, skills and searchable conversations in HERMES_HOME",
             provider=self._api.provider,
-            shared=[*map(Path, folders), self._python.resolve().parents[1]],
-            needs_visible=[str(self._python)],
             never_saved=_CREDENTIALS.split(),
         )
+        if self._in_image:
+            return info
+        version, *folders = json.loads(output_of(self._python, "-c", _DESCRIBE).splitlines()[-1])
+        shared = [*map(Path, folders), self._python.resolve().parents[1]]
+        return replace(info, version=version, shared=shared, needs_visible=[str(self._python)])
 
     def take_turn(self, turn: Turn) -> None:
         assert turn.gateway

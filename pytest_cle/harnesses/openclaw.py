@@ -7,11 +7,11 @@ from typing import Any
 from pytest_cle.errors import SetupError
 from pytest_cle.harnesses.base import HarnessInfo, Turn
 from pytest_cle.harnesses.launching import launch
+from pytest_cle.harnesses.packages import from_image, package_of
 from pytest_cle.harnesses.programs import chosen_api, find_program, json_event, program_version, required_model
-from pytest_cle.ladder.tools import base_python
 from pytest_cle.settings import Settings
 
-INSTALL = "npm install -g openclaw@2026.9.6  (on Node 24.16 or a later 24)"
+INSTALL = f"npm install -g {package_of('openclaw')}  (on Node 24.16 or a later 24)"
 _APIS = {"chat": "openai-completions", "responses": "openai-responses", "messages": "anthropic-messages"}
 _OFFLINE = "OFFLINE NO_AUTO_UPDATE NO_RESPAWN DISABLE_BONJOUR SKIP_CHANNELS SKIP_CRON"
 # Its usual memory search would call OpenAI's embeddings directly. This one goes by keywords.
@@ -26,26 +26,31 @@ class OpenClaw:
         self._entry = json_event(options["model_entry"])
         if options["model_entry"] and not self._entry:
             raise SetupError('--cle-harness-option model_entry takes a JSON object, such as {"reasoning": true}.')
-        self._program = find_program(options["program"], INSTALL)
+        self._in_image = from_image(settings, "openclaw")
+        self._program = self._in_image or find_program(options["program"], INSTALL)
         self._package = self._program.parent
-        if not (self._package / "package.json").exists():
+        if not (self._in_image or (self._package / "package.json").exists()):
             raise SetupError(
                 f"{self._program} is a wrapper. Name the script: --cle-harness-option program=openclaw.mjs"
             )
-        self._node = _node_for(self._package)
+        self._node = Path("node") if self._in_image else _node_for(self._package)
 
     def prepare(self) -> HarnessInfo:
+        return HarnessInfo(
+            in_image=bool(self._in_image),
+            version="" if self._in_image else program_version(self._node, self._program),
+            carries_over="its workspace (MEMORY.md, daily notes), skills and conversations in OPENCLAW_STATE_DIR",
+            provider=self._api.provider,
+            shared=[] if self._in_image else self._installation(),
+            never_saved=[".env", "credentials", "agents/*/agent/auth*.json", "tmp"],
+        )
+
+    def _installation(self) -> list[Path]:
         # Outside a global install, npm puts a package's dependencies beside it.
         siblings = self._package.parent if self._package.parent.name == "node_modules" else self._package
         # A Node from conda or Homebrew needs the libraries beside it.
         libraries = self._node.parents[1] / "lib"
-        return HarnessInfo(
-            version=program_version(self._node, self._program),
-            carries_over="its workspace (MEMORY.md, daily notes), skills and conversations in OPENCLAW_STATE_DIR",
-            provider=self._api.provider,
-            shared=[siblings, self._node, *([libraries] if any(libraries.glob("libnode*")) else [])],
-            never_saved=[".env", "credentials", "agents/*/agent/auth*.json", "tmp"],
-        )
+        return [siblings, self._node, *([libraries] if any(libraries.glob("libnode*")) else [])]
 
     def take_turn(self, turn: Turn) -> None:
         assert turn.gateway
@@ -59,7 +64,7 @@ class OpenClaw:
             "session": turn.conversation,
             "message": turn.message,
         }
-        launch(turn, "OpenClaw", base_python(), "openclaw_turn", job, env=env, home_links={".openclaw": turn.state})
+        launch(turn, "OpenClaw", Path(turn.python), "openclaw_turn", job, env=env, home_links={".openclaw": turn.state})
 
     def _config(self, turn: Turn) -> dict[str, Any]:
         """What goes over the user's openclaw.json."""

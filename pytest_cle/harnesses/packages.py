@@ -13,6 +13,10 @@ PACKAGES = {
 }
 
 
+def package_of(harness: str) -> str:
+    return PACKAGES[harness].partition(":")[2]
+
+
 def from_image(settings: Settings, program: str) -> Path | None:
     """In Docker a harness is the image's, unless the user names a build on this machine."""
     if settings.sandbox != "docker" or "program" in settings.harness_option:

@@ -4,6 +4,7 @@ import json
 import time
 
 import docker
+import openpyxl
 import pytest
 import responses
 
@@ -13,6 +14,7 @@ from pytest_cle.sandboxes.base import Job
 from pytest_cle.sandboxes.docker.engine import OWNER_LABEL, owner
 from pytest_cle.sandboxes.docker.sandbox import Docker
 from pytest_cle.settings import Settings
+from support import ibex
 from support.docker_engine import BASE, docker_engine
 from support.leaks import add_marked_ladder, search_script
 from support.project import SOLVER, Project
@@ -65,22 +67,24 @@ class TestDocker(IsolatedConformance):
         assert client.containers.list(all=True) == []
 
 
-def test_ibex_gets_the_same_verdicts_as_in_bubblewrap(project, image):
-    def verdicts(*options):
-        run = project.exam("reference", "bundled/ibex", "--cle-mode=direct", "--cle-reset=level", *options, env=image)
-        results = [run.json(f"levels/ibex/L{level}/result.json") for level in range(1, 6)]
-        assert run.summary["complete"], run.output
-        return {(at["level"], item["id"]): item["met"] for at in results for item in at["submissions"][0]["items"]}
+def test_ibex_gets_the_same_verdicts_as_in_bubblewrap(project, image, tmp_path_factory):
+    solved = ibex.exam(project, "reference", "--cle-conversation=level", "--cle-sandbox=docker", env=image)
+    assert (solved.outcomes, "sandbox: docker" in solved.output) == (".....", True), solved.output
+    for level in ibex.LEVELS:
+        assert ibex.verdicts(solved, level) == ibex.verdicts(ibex.reference_run(tmp_path_factory), level)
 
-    in_docker = verdicts("--cle-sandbox=docker")
-    assert set(in_docker.values()) == {True, False}
-    assert in_docker == verdicts("--cle-sandbox=bubblewrap")
+    sandboxes = ("--cle-sandbox=docker", "--cle-sandbox=bubblewrap")
+    idle = [ibex.exam(project, "idle", "--cle-block=1", "--cle-attempts=1", where, env=image) for where in sandboxes]
+    assert ibex.unmet(idle[0], 1) == ibex.unmet(idle[1], 1) != set()
 
 
 def test_the_images_codex_reaches_the_gateway_the_apps_and_the_ladders_packages(project, image):
     checks = "import six\ndef written(work):\n    assert work.text('1.txt').strip() == six.__version__\n"
-    checks += "    assert len(work.rows('mail_drafts')) == 1\n"
-    project.add_ladder(levels=1, spec=TOOLS_SPEC, files={"checks.py": checks})
+    checks += "    assert len(work.rows('mail_drafts')) == 1 and 'forty-two' in work.text('inputs/a.xlsx')\n"
+    ladder = project.add_ladder(levels=1, spec=TOOLS_SPEC, files={"checks.py": checks, "L1/inputs/a.xlsx": ""})
+    workbook = openpyxl.Workbook()
+    workbook.active["A1"] = '="forty-" & "two"'
+    workbook.save(ladder / "L1/inputs/a.xlsx")
     command = "python -c 'import six; print(six.__version__)' > 1.txt; apps call mail.create_draft subject=x"
 
     def script(request):
