@@ -7,7 +7,7 @@ demo: .venv/ready
 	PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
 
 test: .venv/ready
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile --durations 15
 
 lint: .venv/ready
 	$(BIN)/ruff check .
