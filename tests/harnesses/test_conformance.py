@@ -1,5 +1,6 @@
 """Every harness must do the same things. Real programs are slow to start, so many tests read the same two runs."""
 
+import json
 import os
 import re
 import time
@@ -74,7 +75,8 @@ def two_ladders(dialect, project):
     own = {"own_server.py": OWN_SERVER_SOURCE, **dialect.own_state}
     project.write({f"own/{name}": text for name, text in own.items()})
     creation = {"operation": "mail.create_folder", "arguments": {"name": "owls"}}
-    verdict = {"id": "tone", "evidence": "1.txt says only: done", "met": True}
+    citation = {"kind": "file", "source": "1.txt", "quote": "done"}
+    verdict = {"id": "tone", "citations": [citation], "reason": "It is one word.", "met": True}
     first = [
         dialect.shell("echo wrong > 1.txt; echo $((6 * 7))-in-$PWD"),
         # OpenClaw distrusts a note that follows an MCP result in the same turn.
@@ -178,7 +180,8 @@ def test_the_users_settings_skills_and_servers_are_kept(once, dialect):
 def test_it_judges_an_item_without_the_agents_state(once, dialect):
     story = once(two_ladders, dialect)
     item = story.run.json("levels/second/L1/submission-1/verdict.json")["items"][-1]
-    assert (item["id"], item["by"], item["evidence"]) == ("tone", "reviewer", "1.txt says only: done")
+    assert (item["id"], item["by"], item["met"]) == ("tone", "reviewer", True)
+    assert "It is one word." in item["evidence"]
     assert "done" in story.actor.results(RUBRIC)[0]
     assert not [text for text in (NOTE, OWN_RULE, OWN_SKILL) if text in story.actor.heard[RUBRIC][-1].text]
     assert story.run.summary["review_tokens"] > 0
@@ -215,7 +218,8 @@ def test_a_timeout_grades_the_work_and_leaves_no_process(once, dialect):
     assert day.run.json("levels/first/L1/submission-1/verdict.json")["ended_by"] == "time"
     assert day.sleepers and not day.survivors
     # The next turn does not take up the work again.
-    assert len(day.run.text("levels/first/L1/closing/calls.jsonl").splitlines()) == 1
+    calls = map(json.loads, day.run.text("levels/first/L1/closing/calls.jsonl").splitlines())
+    assert sum(call["usage"]["calls"] for call in calls) == 1
 
 
 @each()
