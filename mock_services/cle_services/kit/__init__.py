@@ -17,7 +17,7 @@ from cle_services.kit.attachments import Download, File, Upload
 from cle_services.kit.call import Call
 from cle_services.kit.dates import Day, Month, TimeOfDay, Timestamp, Zone, add_months
 from cle_services.kit.errors import Conflict, Forbidden, Invalid, NotFound
-from cle_services.kit.fields import Email, Line, Name, Text
+from cle_services.kit.fields import Code, Email, Line, Name, Text
 from cle_services.kit.grouping import group_by
 from cle_services.kit.paging import Limit, Page, matches, page_of
 from cle_services.kit.records import Owned, Record, Ref, Shape
@@ -26,6 +26,7 @@ __all__ = [
     "ZERO",
     "App",
     "Call",
+    "Code",
     "Conflict",
     "Currency",
     "Day",

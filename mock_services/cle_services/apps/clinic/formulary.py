@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cle_services.apps.clinic.records import Code, app
-from cle_services.kit import Line, Name, PositiveQuantity, Record
+from cle_services.apps.clinic.records import app
+from cle_services.kit import Code, Line, Name, PositiveQuantity, Record
 
 
 @app.resource("drugs", key="code")

@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from cle_services.apps.clinic.history import allergies_to, require_no_allergy
-from cle_services.apps.clinic.records import Code, Entry, Patient, app, require_clinician, require_living
-from cle_services.kit import Call, Conflict, Day, Invalid, Name, Record, Ref, Shape, add_months
+from cle_services.apps.clinic.records import Entry, Patient, app, require_clinician, require_living
+from cle_services.kit import Call, Code, Conflict, Day, Invalid, Name, Record, Ref, Shape, add_months
 
 
 @app.resource("vaccines", key="code")

@@ -8,7 +8,6 @@ from pydantic import Field
 from cle_services.apps.clinic.history import require_no_allergy
 from cle_services.apps.clinic.records import (
     PRESCRIBERS,
-    Code,
     Entry,
     Icd10,
     Patient,
@@ -17,7 +16,7 @@ from cle_services.apps.clinic.records import (
     require_clinician,
     require_living,
 )
-from cle_services.kit import Call, Conflict, Invalid, Line, Name, Quantity, Record, Ref, Shape, Text, Timestamp
+from cle_services.kit import Call, Code, Conflict, Invalid, Line, Name, Quantity, Record, Ref, Shape, Text, Timestamp
 
 Flag = Literal["normal", "abnormal", "low", "high", "critical"]
 Priority = Literal["routine", "urgent", "stat"]

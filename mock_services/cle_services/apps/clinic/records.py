@@ -9,7 +9,6 @@ from cle_services.kit import App, Call, Day, Email, Forbidden, Invalid, Line, Na
 
 app = App("clinic", "Clinical records: patients, appointments, notes, allergies, prescriptions, orders and referrals.")
 
-Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,39}$")]
 Icd10 = Annotated[str, Field(pattern=r"^[A-Z][0-9][0-9A-Z](\.[0-9A-Z]{1,4})?$", examples=["E11.9"])]
 PractitionerEmail = Annotated[str, Ref("practitioners"), Field(description="The practitioner's address.")]
 Profession = Literal["physician", "resident", "nurse", "pharmacist"]

@@ -6,7 +6,6 @@ from pydantic import Field
 
 from cle_services.apps.contracts.records import (
     Clause,
-    Code,
     Contract,
     ContractType,
     Counterparty,
@@ -15,7 +14,7 @@ from cle_services.apps.contracts.records import (
     Values,
     app,
 )
-from cle_services.kit import ZERO, Call, Conflict, Day, Invalid, Line, Name, NonNegativeMoney, Record
+from cle_services.kit import ZERO, Call, Code, Conflict, Day, Invalid, Line, Name, NonNegativeMoney, Record
 
 
 @app.resource("templates", key="code")

@@ -9,6 +9,7 @@ from cle_services.kit import (
     ZERO,
     App,
     Call,
+    Code,
     Conflict,
     Day,
     Email,
@@ -26,7 +27,6 @@ from cle_services.kit import (
 
 app = App("contracts", "Contracts and signatures: templates, redlines, approvals, signing, obligations and renewals.")
 
-Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]
 ContractType = Literal["nda", "sales", "purchase", "services", "lease", "licence", "other"]
 Wording = Annotated[Text, Field(min_length=1)]
 Months = Annotated[int, Field(ge=1, le=1200)]

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cle_services.apps.hr.records import Code, Employee, EmployeeNumber, app, require_unpaid
-from cle_services.kit import Call, Conflict, Day, Month, Name, NonNegativeMoney, Record, Ref, Shape, add_months
+from cle_services.apps.hr.records import Employee, EmployeeNumber, app, require_unpaid
+from cle_services.kit import Call, Code, Conflict, Day, Month, Name, NonNegativeMoney, Record, Ref, Shape, add_months
 
 WINDOW_DAYS = 30
 OPEN_ENROLMENT_MONTH = 11

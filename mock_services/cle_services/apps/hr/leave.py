@@ -6,10 +6,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt
 
-from cle_services.apps.hr.records import Code, Employee, EmployeeNumber, Year, app, month_span, require_unpaid, weekdays
+from cle_services.apps.hr.records import Employee, EmployeeNumber, Year, app, month_span, require_unpaid, weekdays
 from cle_services.kit import (
     ZERO,
     Call,
+    Code,
     Conflict,
     Day,
     Email,

@@ -11,6 +11,7 @@ from cle_services.kit import (
     ZERO,
     App,
     Call,
+    Code,
     Conflict,
     Day,
     Email,
@@ -30,7 +31,6 @@ from cle_services.kit import (
 
 app = App("hr", "HR and payroll: hiring, employees, pay, leave, timesheets, benefits, reviews and monthly pay runs.")
 
-Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,19}$")]
 Percent = Annotated[NonNegativeQuantity, Field(le=100)]
 Year = Annotated[int, Field(ge=1900, le=2198)]
 WeeklyHours = Annotated[PositiveQuantity, Field(le=60)]

@@ -3,8 +3,8 @@
 from typing import Annotated, Literal, Self
 
 from cle_services.apps.inventory import ledger
-from cle_services.apps.inventory.records import Balance, Code, Item, Location, app
-from cle_services.kit import ZERO, Call, Conflict, Money, NonNegativeQuantity, Record, Ref, Shape
+from cle_services.apps.inventory.records import Balance, Item, Location, app
+from cle_services.kit import ZERO, Call, Code, Conflict, Money, NonNegativeQuantity, Record, Ref, Shape
 
 
 class CountLine(Shape):

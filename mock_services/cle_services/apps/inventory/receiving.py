@@ -6,8 +6,8 @@ from pydantic import Field
 
 from cle_services.apps.inventory import ledger
 from cle_services.apps.inventory.orders import OrderNumber, PurchaseOrder
-from cle_services.apps.inventory.records import Code, Item, ItemQuantity, Location, Lot, Movement, app
-from cle_services.kit import Call, Conflict, Day, Line, PositiveQuantity, Record, round_money, round_quantity
+from cle_services.apps.inventory.records import Item, ItemQuantity, Location, Lot, Movement, app
+from cle_services.kit import Call, Code, Conflict, Day, Line, PositiveQuantity, Record, round_money, round_quantity
 
 RECEIVE_IN_PACKS = app.quirk("receive_in_packs", bool, "true if receive_goods counts packs of pack_size, not units")
 

@@ -10,6 +10,7 @@ from cle_services.kit import (
     ZERO,
     App,
     Call,
+    Code,
     Conflict,
     Day,
     Email,
@@ -29,7 +30,6 @@ from cle_services.kit import (
 
 app = App("inventory", "Inventory and purchasing: stock, lots, reservations, counts, orders, receipts and invoices.")
 
-Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,39}$")]
 Days = Annotated[int, Field(ge=0, le=3650)]
 Sku = Annotated[str, Ref("items"), Field(description="The item's SKU.")]
 WarehouseCode = Annotated[str, Ref("warehouses"), Field(description="The warehouse's code.")]

@@ -6,7 +6,6 @@ from cle_services.apps.inventory import ledger
 from cle_services.apps.inventory.ledger import Pick
 from cle_services.apps.inventory.records import (
     Balance,
-    Code,
     Component,
     Item,
     ItemQuantities,
@@ -21,6 +20,7 @@ from cle_services.apps.inventory.records import (
 from cle_services.kit import (
     ZERO,
     Call,
+    Code,
     Conflict,
     Day,
     Invalid,

@@ -7,8 +7,20 @@ from pydantic import Field
 
 from cle_services.apps.lab.nonconformances import doubt
 from cle_services.apps.lab.reagents import Reagent, require_usable
-from cle_services.apps.lab.records import Code, Days, Run, app
-from cle_services.kit import Call, Day, Line, Name, NonNegativeQuantity, PositiveQuantity, Quantity, Record, Ref, Shape
+from cle_services.apps.lab.records import Days, Run, app
+from cle_services.kit import (
+    Call,
+    Code,
+    Day,
+    Line,
+    Name,
+    NonNegativeQuantity,
+    PositiveQuantity,
+    Quantity,
+    Record,
+    Ref,
+    Shape,
+)
 
 
 @app.resource("instruments", key="code", moves={"in_service": ["out_of_service"], "out_of_service": ["in_service"]})

@@ -3,8 +3,8 @@
 from decimal import Decimal
 from typing import Annotated, Self
 
-from cle_services.apps.lab.records import Analysis, Client, Code, Method, MethodCode, Verdict, app
-from cle_services.kit import Call, Conflict, Day, Email, Forbidden, Invalid, Name, Quantity, Record, Ref
+from cle_services.apps.lab.records import Analysis, Client, Method, MethodCode, Verdict, app
+from cle_services.kit import Call, Code, Conflict, Day, Email, Forbidden, Invalid, Name, Quantity, Record, Ref
 
 
 @app.resource("specifications", key="code")

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cle_services.apps.lab.records import Analysis, Code, Job, Method, Sample, app
+from cle_services.apps.lab.records import Analysis, Job, Method, Sample, app
 from cle_services.apps.lab.samples import request_analysis
-from cle_services.kit import Call, Forbidden, Line, Record, Text
+from cle_services.kit import Call, Code, Forbidden, Line, Record, Text
 
 Kind = Literal["out_of_specification", "calibration", "temperature", "complaint", "deviation"]
 Outcome = Literal["results_stand", "results_invalid"]

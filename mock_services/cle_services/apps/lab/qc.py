@@ -7,10 +7,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cle_services.apps.lab.records import Code, Method, MethodCode, Run, RunNumber, app
+from cle_services.apps.lab.records import Method, MethodCode, Run, RunNumber, app
 from cle_services.apps.lab.runs import in_method_units, work_on
 from cle_services.kit import (
     Call,
+    Code,
     Conflict,
     Day,
     Invalid,

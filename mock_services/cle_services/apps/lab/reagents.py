@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cle_services.apps.lab.records import Code, Days, Run, app
-from cle_services.kit import Call, Conflict, Day, Line, Name, NonNegativeQuantity, PositiveQuantity, Record, Shape
+from cle_services.apps.lab.records import Days, Run, app
+from cle_services.kit import Call, Code, Conflict, Day, Line, Name, NonNegativeQuantity, PositiveQuantity, Record, Shape
 
 
 @app.resource("reagents", key="lot", moves={"sealed": ["open", "discarded"], "open": ["discarded"]})

@@ -9,6 +9,7 @@ from cle_services.kit import (
     ZERO,
     App,
     Call,
+    Code,
     Day,
     Email,
     Line,
@@ -25,7 +26,6 @@ from cle_services.kit import (
 
 app = App("lab", "Laboratory records: samples, custody, runs, QC, calibration, reagents, review and certificates.")
 
-Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,39}$")]
 Days = Annotated[int, Field(ge=1, le=3650)]
 Celsius = Annotated[Quantity, Field(ge=-273, le=1000)]
 MethodCode = Annotated[str, Ref("methods"), Field(description="The method's code.")]

@@ -10,9 +10,10 @@ from pydantic import Field
 from cle_services.apps.lab.instruments import Instrument
 from cle_services.apps.lab.methods import SpecificationLimit, require_qualified
 from cle_services.apps.lab.reagents import Reagent, draw
-from cle_services.apps.lab.records import Analysis, Code, Curve, Method, Qualifier, Result, Run, RunNumber, Sample, app
+from cle_services.apps.lab.records import Analysis, Curve, Method, Qualifier, Result, Run, RunNumber, Sample, app
 from cle_services.kit import (
     Call,
+    Code,
     Conflict,
     Download,
     File,

@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import Field
 
 from cle_services.apps.lab.methods import Specification, SpecificationLimit
-from cle_services.apps.lab.records import Analysis, Celsius, Client, Code, CustodyEvent, Job, Method, Sample, app
-from cle_services.kit import Call, Conflict, Email, Invalid, Line, Name, PositiveQuantity, Timestamp
+from cle_services.apps.lab.records import Analysis, Celsius, Client, CustodyEvent, Job, Method, Sample, app
+from cle_services.kit import Call, Code, Conflict, Email, Invalid, Line, Name, PositiveQuantity, Timestamp
 
 app.offer(Job).list(filters=["client", "status", "created_at"], search=["number", "reference"])
 app.offer(Sample).list(

@@ -5,9 +5,9 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from cle_services.apps.lab.nonconformances import doubt
-from cle_services.apps.lab.records import Analysis, Celsius, Code, Sample, app
+from cle_services.apps.lab.records import Analysis, Celsius, Sample, app
 from cle_services.apps.lab.samples import require_in_hand
-from cle_services.kit import Call, Conflict, Invalid, Record, Ref
+from cle_services.kit import Call, Code, Conflict, Invalid, Record, Ref
 
 
 @app.resource("storage_units", key="code")

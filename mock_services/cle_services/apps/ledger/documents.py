@@ -8,7 +8,6 @@ from pydantic import Field
 
 from cle_services.apps.ledger.records import (
     AccountCode,
-    Code,
     CostCenter,
     EntryLine,
     MaybeEntry,
@@ -22,6 +21,7 @@ from cle_services.apps.ledger.records import (
 from cle_services.kit import (
     ZERO,
     Call,
+    Code,
     Conflict,
     Day,
     Email,

@@ -12,6 +12,7 @@ from cle_services.kit import (
     ZERO,
     App,
     Call,
+    Code,
     Conflict,
     Day,
     Email,
@@ -43,7 +44,6 @@ Source = Literal["manual", "invoice", "bill", "payment", "credit", "write_off", 
 AccountCode = Annotated[str, Ref("accounts")]
 MaybeCostCenter = Annotated[str | None, Ref("cost_centers")]
 MaybeEntry = Annotated[str | None, Ref("entries")]
-Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,19}$")]
 
 _TYPE_OF_PURPOSE = {
     "bank": "asset",

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from cle_services.apps.maintenance.records import Code, Technician, WorkOrder, WorkOrderNumber, app
+from cle_services.apps.maintenance.records import Technician, WorkOrder, WorkOrderNumber, app
 from cle_services.kit import (
     ZERO,
     Call,
+    Code,
     Conflict,
     Day,
     Invalid,

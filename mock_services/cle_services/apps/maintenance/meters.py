@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from cle_services.apps.maintenance.planning import request_work
-from cle_services.apps.maintenance.records import Asset, AssetTag, Code, app
-from cle_services.kit import ZERO, Call, Conflict, Invalid, Name, NonNegativeQuantity, Quantity, Record, Ref
+from cle_services.apps.maintenance.records import Asset, AssetTag, app
+from cle_services.kit import ZERO, Call, Code, Conflict, Invalid, Name, NonNegativeQuantity, Quantity, Record, Ref
 
 
 @app.resource("meters", key="code")

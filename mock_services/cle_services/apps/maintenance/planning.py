@@ -11,7 +11,6 @@ from cle_services.apps.maintenance.records import (
     UNFINISHED,
     Asset,
     AssetTag,
-    Code,
     Hazard,
     Permit,
     Priority,
@@ -24,6 +23,7 @@ from cle_services.apps.maintenance.records import (
 from cle_services.kit import (
     ZERO,
     Call,
+    Code,
     Conflict,
     Day,
     Email,

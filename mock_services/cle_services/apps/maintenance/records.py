@@ -9,6 +9,7 @@ from cle_services.kit import (
     ZERO,
     App,
     Call,
+    Code,
     Conflict,
     Day,
     Email,
@@ -27,7 +28,6 @@ from cle_services.kit import (
 
 app = App("maintenance", "Asset maintenance: work orders, preventive schedules, meters, permits, lockout and spares.")
 
-Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,39}$")]
 Days = Annotated[int, Field(ge=1, le=3650)]
 AssetTag = Annotated[str, Ref("assets"), Field(description="The asset's tag.")]
 WorkOrderNumber = Annotated[str, Ref("work_orders")]

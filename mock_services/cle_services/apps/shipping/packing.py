@@ -7,7 +7,6 @@ from typing import Annotated
 from pydantic import Field
 
 from cle_services.apps.shipping.records import (
-    Code,
     Contents,
     Measure,
     Order,
@@ -20,7 +19,19 @@ from cle_services.apps.shipping.records import (
     known_contents,
     tally,
 )
-from cle_services.kit import ZERO, Call, Conflict, Day, Invalid, Line, Name, NonNegativeQuantity, Record, round_quantity
+from cle_services.kit import (
+    ZERO,
+    Call,
+    Code,
+    Conflict,
+    Day,
+    Invalid,
+    Line,
+    Name,
+    NonNegativeQuantity,
+    Record,
+    round_quantity,
+)
 
 IMPERIAL_SCALES = app.quirk("imperial_scales", bool, "true if pack_parcel reads weight as pounds and size as inches")
 _KG_IN_A_POUND, _CM_IN_AN_INCH = Decimal("0.45359237"), Decimal("2.54")

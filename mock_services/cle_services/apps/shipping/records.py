@@ -10,6 +10,7 @@ from cle_services.kit import (
     ZERO,
     App,
     Call,
+    Code,
     Day,
     Line,
     Name,
@@ -24,7 +25,6 @@ from cle_services.kit import (
 
 app = App("shipping", "Parcel shipping: orders, packing, rates, labels, customs, pickups, tracking, claims and bills.")
 
-Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,29}$")]
 Country = Annotated[str, Field(pattern=r"^[A-Z]{2}$", examples=["US"])]
 Measure = Annotated[PositiveQuantity, Field(le=10_000)]
 Percent = Annotated[NonNegativeQuantity, Field(le=1000)]
