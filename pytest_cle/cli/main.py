@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -14,6 +15,8 @@ from pytest_cle.errors import SetupError
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="cle", description="Tools around the Continual Learning Exam.")
     parser.add_argument("--version", action="version", version=f"pytest-cle {version('pytest-cle')}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
