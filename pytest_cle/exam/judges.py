@@ -22,8 +22,9 @@ from pytest_cle.harnesses import BUNDLED_HARNESSES, JUDGING_HARNESSES
 from pytest_cle.ladder.model import Level
 from pytest_cle.runs.folder import append_line
 from pytest_cle.serving import Endpoint, Server
+from pytest_cle.settings import Settings
 from pytest_cle.text import mask, printable
-from pytest_cle.usage import of_response
+from pytest_cle.usage import of_response, priced
 
 if TYPE_CHECKING:
     from pydantic_ai.messages import ModelResponse
@@ -85,6 +86,14 @@ def _check_model(option: str, name: str, base_url: str | None) -> None:
         open_model(name, base_url)
     except ReviewError as error:
         raise SetupError(f"{option} {name}: {error}") from None
+
+
+def require_review_prices(settings: Settings, reviewer: str) -> None:
+    """A limit on cost cannot be kept with a model that has no price."""
+    first = {"harness": settings.model, "none": None}.get(reviewer, reviewer)
+    for name in filter(None, [first, settings.second_reviewer] if settings.max_cost else []):
+        if not priced(name.partition(":")[2] or name, input=1, cache_read=0, cache_write=0, output=1).cost_known:
+            raise SetupError(f"--max-cost cannot be kept, because {name} has no known price. Upgrade genai-prices.")
 
 
 def judge(hall: Hall, case: Case, reviewer: str, base_url: str | None) -> dict[str, Opinion]:
