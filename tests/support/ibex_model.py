@@ -80,4 +80,6 @@ def _verdict(name, text):
     report, signs = SIGNS[name]
     found = [re.search(sign, text) for sign in signs]
     evidence = f"{report} says: {found[0][0]}" if all(found) else f"{report} lacks {signs[found.index(None)]}"
-    return {"id": name, "met": all(found), "evidence": evidence}
+    kind, quote = ("file", found[0][0]) if all(found) else ("absent", signs[found.index(None)])
+    citations = [{"kind": kind, "source": report, "quote": quote}]
+    return {"id": name, "citations": citations, "reason": evidence, "met": all(found)}
