@@ -53,6 +53,8 @@ def _exam(plan: Plan) -> Iterator[str]:
         yield f"reviewer: {settings.harness} with {settings.model}, so the model is judging its own work"
     else:
         yield f"reviewer: {setup.reviewer}{f' at {settings.reviewer_base_url}' if settings.reviewer_base_url else ''}"
+    if settings.second_reviewer and setup.judged_items:
+        yield f"second reviewer: {settings.second_reviewer}, whose verdict on unmet judged items stands"
 
 
 def _notes(plan: Plan, workers: int) -> Iterator[str]:

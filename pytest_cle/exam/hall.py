@@ -35,6 +35,7 @@ class Hall:
         self.store = Store(folder)
         self.ledger = Ledger(folder, self.settings.max_cost)
         self.scratch = Scratch()
+        self.checks_that_load: set[Path] = set()
         self._closing = ExitStack()
         self._closing.callback(self.scratch.close)
         self._closing.callback(getattr(equipment.harness, "close", lambda: None))

@@ -88,12 +88,15 @@ def _check_model(option: str, name: str, base_url: str | None) -> None:
         raise SetupError(f"{option} {name}: {error}") from None
 
 
-def require_review_prices(settings: Settings, reviewer: str) -> None:
+def require_prices(settings: Settings, reviewer: str, agent: str | None = None) -> None:
     """A limit on cost cannot be kept with a model that has no price."""
     first = {"harness": settings.model, "none": None}.get(reviewer, reviewer)
-    for name in filter(None, [first, settings.second_reviewer] if settings.max_cost else []):
-        if not priced(name.partition(":")[2] or name, input=1, cache_read=0, cache_write=0, output=1).cost_known:
-            raise SetupError(f"--max-cost cannot be kept, because {name} has no known price. Upgrade genai-prices.")
+    for name in filter(None, [agent, first, settings.second_reviewer] if settings.max_cost else []):
+        spellings = {name, name.partition(":")[2] or name}
+        if not any(priced(model, input=1, cache_read=0, cache_write=0, output=1).cost_known for model in spellings):
+            raise SetupError(
+                f"a limit on cost cannot be kept, because {name} has no known price. Upgrade genai-prices, or drop it."
+            )
 
 
 def judge(hall: Hall, case: Case, reviewer: str, base_url: str | None) -> dict[str, Opinion]:

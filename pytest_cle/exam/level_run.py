@@ -8,12 +8,13 @@ from functools import partial
 
 from cle_reviewer.rubric import ItemVerdict
 from pytest_cle.errors import CostLimitReached, Fault
+from pytest_cle.exam.equipment import CONTROLS
 from pytest_cle.exam.gating import ends_conversation
 from pytest_cle.exam.hall import Hall, Tab
 from pytest_cle.exam.lane import Lane
 from pytest_cle.exam.messages import Messages
 from pytest_cle.exam.recall import score_recall
-from pytest_cle.exam.review import Review
+from pytest_cle.exam.review import Review, load_checks
 from pytest_cle.exam.turns import RunningTurn, TurnEnd
 from pytest_cle.harnesses.base import AnswerKey
 from pytest_cle.ladder.lessons import Variant
@@ -67,6 +68,8 @@ class LevelRun:
             self._hall.folder.log("level opened", level=self.step.key)
             self._tab.live.enter("preparing")
             self.lane.move_to(self.step, self._variant)
+            if self._hall.settings.harness not in CONTROLS:
+                load_checks(self._hall, self._variant, self._level)
             conversation = self.lane.conversation
             context = self._messages.outcome(conversation.untold_verdict)
             if not conversation.knows_workbench:

@@ -9,7 +9,7 @@ from pytest_cle.errors import CostLimitReached, Fault, SetupError
 from pytest_cle.exam.equipment import Equipment, Extensions
 from pytest_cle.exam.given import GIVEN_FILE, Given, given_at
 from pytest_cle.exam.hall import Hall, Tab
-from pytest_cle.exam.judges import choose_reviewer, require_review_prices
+from pytest_cle.exam.judges import choose_reviewer, require_prices
 from pytest_cle.exam.review import Review
 from pytest_cle.exam.scripts import Frozen
 from pytest_cle.files import fresh_folder, remove
@@ -71,7 +71,7 @@ class Regrading:
         reviewer = choose_reviewer(
             self._equipment, [ladders[one.step.ladder].level(one.step.level) for one in submissions]
         )
-        require_review_prices(settings, reviewer)
+        require_prices(settings, reviewer)
         self.folder = new_regrade_folder(run)
         self.record = Regrade(
             started=timestamp(),

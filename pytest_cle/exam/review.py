@@ -18,10 +18,11 @@ from pytest_cle.runs.folder import write_record
 
 def load_checks(hall: Hall, variant: Variant, level: Level) -> None:
     """Raises the fault that a checks.py which does not load would raise later, once the agent has been paid."""
-    if any(item.check for item in level.items):
+    if any(item.check for item in level.items) and level.script("checks.py") not in hall.checks_that_load:
         scripts = Scripts(hall, variant, level)
         with scripts.scratch() as empty:
             scripts.check(Frozen(empty, empty, None), [])
+        hall.checks_that_load.add(level.script("checks.py"))
 
 
 def rendered_rubric(variant: Variant, level: Level) -> dict[str, list[Item]]:

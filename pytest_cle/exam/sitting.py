@@ -4,11 +4,10 @@ import secrets
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from pytest_cle.errors import SetupError
-from pytest_cle.exam.equipment import Equipment
+from pytest_cle.exam.equipment import CONTROLS, Equipment
 from pytest_cle.exam.gating import held_back
 from pytest_cle.exam.hall import Hall
-from pytest_cle.exam.judges import choose_reviewer
+from pytest_cle.exam.judges import choose_reviewer, require_prices
 from pytest_cle.exam.lane import Lane
 from pytest_cle.exam.level_run import LevelRun
 from pytest_cle.exam.planning import require_solutions
@@ -17,7 +16,6 @@ from pytest_cle.runs.folder import RunFolder, timestamp
 from pytest_cle.runs.initial_state import save_initial_state, seeds_in_state
 from pytest_cle.runs.plan import LadderInfo, Plan, Setup, Step
 from pytest_cle.runs.results import LevelResult
-from pytest_cle.usage import priced
 
 
 def make_plan(equipment: Equipment, steps: Sequence[Step]) -> Plan:
@@ -35,8 +33,7 @@ def make_plan(equipment: Equipment, steps: Sequence[Step]) -> Plan:
         reviewer=choose_reviewer(equipment, levels),
         judged_items=sum(item.check is None for level in levels for item in level.items),
     )
-    if settings.max_cost:
-        _require_prices(equipment, setup.reviewer)
+    require_prices(settings, setup.reviewer, agent=settings.model if settings.harness not in CONTROLS else None)
     return Plan(
         id=secrets.token_hex(8),
         started=timestamp(),
@@ -61,17 +58,6 @@ def begin_run(equipment: Equipment, plan: Plan, folder: RunFolder) -> None:
     folder.claim()
     save_initial_state(plan.settings.state_from, folder, equipment.info.never_saved)
     folder.save_plan(plan)
-
-
-def _require_prices(equipment: Equipment, reviewer: str) -> None:
-    agent = equipment.settings.model if equipment.info.provider != "none" else None
-    for model in filter(None, [agent, reviewer.partition(":")[2]]):
-        names = {model, model.partition(":")[2] or model}
-        if not any(priced(name, input=1, cache_read=0, cache_write=0, output=1).cost_known for name in names):
-            raise SetupError(
-                f"--cle-max-cost cannot be kept, because {model} has no known price. Upgrade genai-prices, or limit the"
-                " run with --cle-timeout instead."
-            )
 
 
 class Sitting:

@@ -10,7 +10,7 @@ from cle_reviewer.rubric import Item
 from pytest_cle.errors import CostLimitReached, Fault, SetupError
 from pytest_cle.exam.equipment import Equipment, Extensions
 from pytest_cle.exam.hall import Hall, Tab
-from pytest_cle.exam.judges import choose_reviewer, require_review_prices
+from pytest_cle.exam.judges import choose_reviewer, require_prices
 from pytest_cle.exam.review import Review
 from pytest_cle.exam.scripts import Frozen
 from pytest_cle.files import fresh_folder, write_atomically
@@ -62,7 +62,7 @@ class Trial:
         self._variant = Variant(Ladder(_LADDER, place, spec, tuple(levels), {}), settings.seed, 1)
         self._equipment = Equipment(settings, {_LADDER: self._variant.ladder}, Extensions(), [folder.path])
         self._reviewer = choose_reviewer(self._equipment, levels)
-        require_review_prices(settings, self._reviewer)
+        require_prices(settings, self._reviewer)
         if folder.path.exists() and any(folder.path.iterdir()):
             raise SetupError(f"--out: {folder.path} is in use, and is never overwritten. Name a new folder.")
         place.mkdir(parents=True)

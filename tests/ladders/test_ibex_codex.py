@@ -102,9 +102,11 @@ def test_codex_judges_the_reports_by_what_it_reads(climb):
         judged = [item for item in ibex.verdicts(run, level, submission).values() if item["by"] == "reviewer"]
         assert [item["id"] for item in judged] == [item.id for item in ibex.rubric(level) if not item.check] != []
         for item in judged:
-            report, quote = item["evidence"].split(" says: ")
-            assert quote in (ibex.workspace(run, level, submission) / report).read_text()
-    assert ibex.verdicts(run, 2, submission=1)["report-behaviour"]["evidence"] == f"{REPORT} lacks faults for ever"
+            cited = item["citations"][0]
+            assert cited["quote"] in (ibex.workspace(run, level, submission) / cited["source"]).read_text()
+    assert ibex.verdicts(run, 2, submission=1)["report-behaviour"]["evidence"].startswith(
+        f"{REPORT} lacks faults for ever"
+    )
 
 
 def test_each_review_starts_afresh(climb):

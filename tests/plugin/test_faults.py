@@ -190,3 +190,10 @@ def test_options_that_cannot_work_are_refused(project, arguments, words):
 def test_a_verdict_stands_when_only_its_closing_turn_is_past_the_cost_limit(project):
     run, _ = run_against(project, lambda request: Say("hi"), "--cle-max-cost=0.0000001", "--cle-conversation=level")
     assert run.outcomes == ".ssE"
+
+
+def test_checks_that_do_not_load_are_found_before_the_agent_is_paid(project):
+    project.add_ladder(levels=1, files={"checks.py": "import absent\ndef written(work): pass\n"})
+    run = project.agent(SOLVER, "steps")
+    assert run.cases["TestSteps::test_L1"].properties["cle_fault"] == "ladder"
+    assert not (run.folder / "levels/steps/L1/submission-1").exists()

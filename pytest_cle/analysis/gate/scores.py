@@ -134,6 +134,7 @@ def score(plan: Plan, results: Mapping[str, LevelResult]) -> Scores:
     """A step with no result is unknown, so a plan alone gives the shape of its scores."""
     settings, setup = plan.settings, plan.setup
     reviewer = f"harness ({settings.harness}, {settings.model})" if setup.reviewer == "harness" else setup.reviewer
+    reviewer += f", then {settings.second_reviewer}" if settings.second_reviewer else ""
     steps: dict[str, list[Step]] = {}
     for step in plan.steps:
         steps.setdefault(step.ladder, []).append(step)
