@@ -5,6 +5,7 @@ import pytest
 from pytest_cle.ladder.model import content_files
 from support import ibex
 from support.ibex import LEVELS
+from support.project import slow
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +33,7 @@ def test_the_reference_meets_every_check_at_the_first_submission(reference):
 @pytest.mark.parametrize(
     "levels",
     # A level that runs without the one below it is a block, which the reference solutions prepare.
-    [(1, 2, 3, 4, 5), (2, 4), (3, 5)],
+    [(1, 2, 3, 4, 5), pytest.param((2, 4), marks=slow), pytest.param((3, 5), marks=slow)],
     ids=["from nothing", "L2 and L4 as blocks", "L3 and L5 as blocks"],
 )
 def test_idle_meets_only_the_guards(project, levels):
@@ -44,6 +45,7 @@ def test_idle_meets_only_the_guards(project, levels):
     assert (ibex.workspace(run, levels[-1]) / "rtl").is_dir() == (1 not in levels)
 
 
+@slow
 def test_without_its_memory_the_reference_fails_just_the_items_that_need_a_lesson(project):
     run = ibex.exam(project, "reference", "--cle-reset=level", "--cle-mode=direct", "--cle-seed=1")
     assert run.outcomes == ".FFFF", run.output

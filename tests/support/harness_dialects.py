@@ -1,7 +1,6 @@
 """What a scripted model has to say to each harness, to have the same thing done."""
 
 import json
-import os
 import re
 import time
 from collections.abc import Callable
@@ -10,7 +9,6 @@ from dataclasses import dataclass, field
 from support.project import require_bubblewrap, tool
 from support.scripted_model import Code, Reply, Request, Say, Use
 
-THOROUGH = bool(os.environ.get("CLE_TEST_THOROUGH"))
 """Adds the cases that take minutes, most of them OpenClaw's."""
 PATIENCE = 3600
 """Seconds for one run. On a crowded machine, OpenClaw takes minutes to start."""

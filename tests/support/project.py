@@ -18,6 +18,8 @@ TOOLS = REPOSITORY / ".tools"
 LADDER_HEAD = "format: 1\ntitle: A test\nrole: Clerk\ndomain: testing\nlanguage: en\n"
 # Nothing else passes, so that no key or setting of the developer's reaches a harness.
 _PASSED_ON = ("PIP_", "UV_", "SSL_", "REQUESTS_CA", "CLE_CACHE_DIR", "HOME", "XDG_", "HTTPS_PROXY", "https_proxy")
+THOROUGH = bool(os.environ.get("CLE_TEST_THOROUGH"))
+slow = pytest.mark.skipif(not THOROUGH, reason="slow: set CLE_TEST_THOROUGH=1")
 
 
 def require(available, install):
