@@ -18,10 +18,9 @@ from support.harness_dialects import (
     OWN_SKILL,
     PATIENCE,
     REVIEW_NOTE,
-    THOROUGH,
     Actor,
 )
-from support.project import Project
+from support.project import THOROUGH, Project
 from support.scripted_model import Hang, Refuse, ScriptedModel
 
 NOTE = "NOTE-heron"

@@ -11,11 +11,11 @@ from pytest_cle.harnesses import BUNDLED_HARNESSES
 from pytest_cle.harnesses.programs import chosen_api
 from pytest_cle.harnesses.state_files import has_folder, read_text
 from pytest_cle.settings import Settings
-from support.harness_dialects import CLAUDE_CODE, CODEX, HERMES, NOTE, OPENCLAW, THOROUGH, Actor
+from support.harness_dialects import CLAUDE_CODE, CODEX, HERMES, NOTE, OPENCLAW, Actor
+from support.project import slow
 from support.scripted_model import Say, ScriptedModel, Use
 
 TASK = "for steps."
-thorough = pytest.mark.skipif(not THOROUGH, reason="slow: set CLE_TEST_THOROUGH=1")
 LOCKED_OUT = """
 from dataclasses import replace
 from pytest_cle.harnesses import BUNDLED_HARNESSES
@@ -35,7 +35,7 @@ def name_of(value):
     return getattr(value, "harness", None)
 
 
-@pytest.mark.parametrize("dialect", [CODEX, CLAUDE_CODE, HERMES, pytest.param(OPENCLAW, marks=thorough)], ids=name_of)
+@pytest.mark.parametrize("dialect", [CODEX, CLAUDE_CODE, HERMES, pytest.param(OPENCLAW, marks=slow)], ids=name_of)
 def test_missing_mcp_tools_are_an_error(project, dialect):
     project.add_ladder(levels=1, spec="apps: [mail]")
     project.write({"conftest.py": LOCKED_OUT % dialect.harness})
@@ -47,7 +47,7 @@ def test_missing_mcp_tools_are_an_error(project, dialect):
     assert "MCP server" in result["reason"] and "apps" in result["reason"]
 
 
-@thorough
+@slow
 @pytest.mark.parametrize("api", ["responses", "messages"])
 @pytest.mark.parametrize("dialect", [HERMES, OPENCLAW], ids=name_of)
 def test_the_api_option_chooses_the_wire(project, dialect, api):
@@ -64,9 +64,7 @@ def test_the_api_option_chooses_the_wire(project, dialect, api):
     ("dialect", "spawn"),
     [
         (CLAUDE_CODE, Use("Agent", {"description": "Help", "prompt": "A side job.", "run_in_background": True})),
-        pytest.param(
-            OPENCLAW, Use("tool_call", {"id": "sessions_spawn", "args": {"task": "A side job."}}), marks=thorough
-        ),
+        pytest.param(OPENCLAW, Use("tool_call", {"id": "sessions_spawn", "args": {"task": "A side job."}}), marks=slow),
     ],
     ids=name_of,
 )
