@@ -26,7 +26,7 @@ def connect() -> docker.DockerClient:
     try:
         return docker.from_env(environment=environment, version="auto", timeout=300)
     except ENGINE_ERRORS as error:
-        raise SetupError(f"no Docker engine answers ({error}). Start it, or set DOCKER_HOST.") from None
+        raise SetupError(f"no Docker engine answers. Start it, or set DOCKER_HOST.\n({error})") from None
 
 
 def owner() -> str:
